@@ -1,0 +1,1 @@
+"""What every part shares: actions, the link, the database, jobs and the outbound check."""

@@ -1,0 +1,72 @@
+"""What a service tells the gateway about its actions. The gateway knows services by this alone."""
+
+from enum import IntEnum
+from typing import Any, Literal
+
+from hive_core.schema import Model
+
+Effect = Literal["read", "write", "outward", "spend", "admin", "internal"]
+Reach = Literal["device", "fleet", "internet"]
+Channel = Literal["public", "internal", "private", "local-only"]
+
+IRREVERSIBLE: tuple[Effect, ...] = ("outward", "spend")
+"""Effects that ask by default, and are never repeated without the owner."""
+
+EVERYONE = "everyone"
+"""The capability that every caller holds. With no capability, an action is the owner's alone."""
+
+
+class DataClass(IntEnum):
+    PUBLIC = 0
+    INTERNAL = 1
+    CONFIDENTIAL = 2
+    RESTRICTED = 3
+
+
+class Facts(Model):
+    """What one call would do, worked out from its arguments with no side effect. An approval binds these."""
+
+    summary: str = ""
+    """The card's headline, in plain words."""
+    effect: Effect | None = None
+    reach: Reach | None = None
+    channel: Channel | None = None
+    """These three replace the declared values for this call."""
+    destination: str | None = None
+    """Where the data goes, such as a host."""
+    always_ask: bool = False
+    """No policy answers for this call."""
+    amount: str | None = None
+    """What it costs, as a decimal string."""
+
+
+class ActionSpec(Model):
+    name: str
+    description: str
+    effect: Effect
+    reach: Reach
+    channel: Channel
+    capability: str | None
+    services: tuple[str, ...]
+    lookup: bool
+    secrets: tuple[str, ...]
+    uses: tuple[str, ...]
+    routes: tuple[str, ...]
+    tool: str | None
+    streams: bool
+    prepares: bool
+    max_bytes: int
+    input_schema: dict[str, Any]
+    output_schema: dict[str, Any]
+    secret_arguments: tuple[str, ...]
+    secret_results: tuple[str, ...]
+
+
+class Manifest(Model):
+    actions: list[ActionSpec]
+    listens: list[str]
+    """Prefixes of the event topics that the service wants to hear."""
+
+
+def tool_name(action_name: str) -> str:
+    return action_name.replace(".", "_")

@@ -1,0 +1,1 @@
+"""Postgres: one schema and one role for each service."""

@@ -1,0 +1,9 @@
+"""Alembic's entry point. `hive_core.database.migrate` supplies the connection."""
+
+from alembic import context
+
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=context.config.attributes.get("metadata")
+)
+with context.begin_transaction():
+    context.run_migrations()

@@ -1,0 +1,165 @@
+"""The link between the gateway and a service: signed requests in both directions over one WebSocket.
+
+A service dials the gateway and opens no port. Both ends hold the service's link key. Each frame carries a
+MAC over its direction, its place in the stream and its body, under a key made from both ends' nonces, so
+a frame cannot be forged, replayed or sent back to its sender.
+"""
+
+import asyncio
+import hmac
+import itertools
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal
+
+import orjson
+
+from hive_core.errors import HiveError, Unavailable
+from hive_core.keys import derive
+
+log = logging.getLogger("hive.link")
+
+MAX_FRAME_BYTES = 256 * 2**20
+NONCE_HEADER = "x-hive-link-nonce"
+PROOF_HEADER = "x-hive-link-proof"
+_MAC_BYTES = 32
+
+Emit = Callable[[Any], Awaitable[None]]
+RequestHandler = Callable[[str, Any, Emit], Awaitable[Any]]
+NoticeHandler = Callable[[str, Any], None]
+
+
+class LinkLost(Unavailable):
+    """The link broke with a request under way, so the other end may or may not have acted."""
+
+
+class BadSignature(Exception):
+    pass
+
+
+def dial_proof(key: str, nonce: str) -> str:
+    """Lets the gateway turn a stranger away before it reads any frame."""
+    return derive(key, f"dial:{nonce}")
+
+
+class Link:
+    def __init__(
+        self,
+        *,
+        side: Literal["gateway", "service"],
+        key: str,
+        nonces: tuple[str, str],
+        send: Callable[[bytes], Awaitable[None]],
+        receive: Callable[[], Awaitable[bytes]],
+    ) -> None:
+        """`nonces` are the service's, then the gateway's. `receive` raises once the socket has closed."""
+        other = "service" if side == "gateway" else "gateway"
+        self._sending_key = derive(key, f"{side}:{nonces[0]}:{nonces[1]}").encode()
+        self._receiving_key = derive(key, f"{other}:{nonces[0]}:{nonces[1]}").encode()
+        self._send, self._receive = send, receive
+        self._sent, self._received, self._ids = itertools.count(), itertools.count(), itertools.count()
+        self._sending = asyncio.Lock()
+        self._asked: dict[int, tuple[asyncio.Future[Any], Callable[[Any], None] | None]] = {}
+        self._answering: dict[int, asyncio.Task[None]] = {}
+        self._notices: set[asyncio.Task[None]] = set()
+        self.closed = False
+
+    async def request(self, method: str, body: Any, on_chunk: Callable[[Any], None] | None = None) -> Any:
+        number = next(self._ids)
+        reply = asyncio.get_running_loop().create_future()
+        self._asked[number] = reply, on_chunk
+        try:
+            await self._write(("request", number, method, body))
+            return await reply
+        except asyncio.CancelledError:
+            self._write_soon(("cancel", number, "", None))
+            raise
+        finally:
+            del self._asked[number]
+
+    def notify(self, method: str, body: Any) -> None:
+        """A hint that needs no answer. If the link is down it is dropped, and reconnecting makes up for it."""
+        self._write_soon(("notice", 0, method, body))
+
+    async def serve(self, on_request: RequestHandler, on_notice: NoticeHandler) -> None:
+        """Reads frames until the socket closes or one is not signed."""
+        try:
+            while True:
+                kind, number, method, body = self._verified(await self._receive())
+                if kind == "request":
+                    answer = self._answer(number, method, body, on_request)
+                    self._answering[number] = asyncio.create_task(answer)
+                elif kind == "notice":
+                    on_notice(method, body)
+                elif kind == "cancel":
+                    if task := self._answering.pop(number, None):
+                        task.cancel()
+                else:
+                    self._deliver(kind, number, body)
+        finally:
+            self.closed = True
+            for task in self._answering.values():
+                task.cancel()
+            for reply, _ in self._asked.values():
+                if not reply.done():
+                    reply.set_exception(_lost())
+
+    def _deliver(self, kind: str, number: int, body: Any) -> None:
+        reply, on_chunk = self._asked.get(number, (None, None))
+        if reply is None or reply.done():
+            return
+        if kind == "reply":
+            reply.set_result(body)
+        elif kind == "error":
+            reply.set_exception(HiveError.from_problem(body))
+        elif on_chunk:
+            on_chunk(body)
+
+    async def _answer(self, number: int, method: str, body: Any, on_request: RequestHandler) -> None:
+        async def emit(chunk: Any) -> None:
+            await self._write(("chunk", number, "", chunk))
+
+        try:
+            await self._write(("reply", number, "", await on_request(method, body, emit)))
+        except HiveError as error:
+            self._write_soon(("error", number, "", error.problem()))
+        except Exception:
+            log.exception("Answering %s failed", method)
+            self._write_soon(("error", number, "", HiveError("An internal error is in the log.").problem()))
+        finally:
+            self._answering.pop(number, None)
+
+    async def _write(self, message: tuple[str, int, str, Any]) -> None:
+        body = orjson.dumps(message)
+        async with self._sending:  # Frames must leave in the order in which they were numbered.
+            if self.closed:
+                raise _lost()
+            try:
+                await self._send(_mac(self._sending_key, next(self._sent), body) + body)
+            except Exception as error:
+                raise _lost() from error
+
+    def _write_soon(self, message: tuple[str, int, str, Any]) -> None:
+        async def write() -> None:
+            try:
+                await self._write(message)
+            except LinkLost:
+                log.debug("Dropped a %s frame: the link is down", message[0])
+
+        task = asyncio.create_task(write())
+        self._notices.add(task)
+        task.add_done_callback(self._notices.discard)
+
+    def _verified(self, frame: bytes) -> Any:
+        body = frame[_MAC_BYTES:]
+        if not hmac.compare_digest(frame[:_MAC_BYTES], _mac(self._receiving_key, next(self._received), body)):
+            raise BadSignature
+        return orjson.loads(body)
+
+
+def _mac(key: bytes, place: int, body: bytes) -> bytes:
+    return hmac.digest(key, place.to_bytes(8) + body, "sha256")
+
+
+def _lost() -> LinkLost:
+    return LinkLost("A part of HivemindOS stopped while it had this call. Try again in a moment.")

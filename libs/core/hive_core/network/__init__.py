@@ -1,0 +1,1 @@
+"""The way out. Every outbound socket comes from the dialer."""

@@ -1,0 +1,1 @@
+"""Running a service: its actions, its resources and its link to the gateway."""

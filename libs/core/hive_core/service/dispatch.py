@@ -1,0 +1,135 @@
+"""Answers the gateway's three requests: prepare a call, run it, and say what became of it."""
+
+import asyncio
+import logging
+from typing import Any
+
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from hive_core.actions import Action, Call, Facts, Pending
+from hive_core.actions.manifest import IRREVERSIBLE
+from hive_core.callers import Caller
+from hive_core.database.receipts import add_receipt, find_receipt
+from hive_core.errors import Conflict, HiveError, Invalid, NotFound, OutcomeUnknown, Unavailable
+from hive_core.link import Emit
+from hive_core.redaction import scrub
+from hive_core.schema import Model
+from hive_core.service.runtime import Service
+
+log = logging.getLogger("hive.service")
+
+Reply = dict[str, Any]
+"""Holds `result` (and `labels`), `pending` or `error`."""
+
+
+class Dispatcher:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._under_way: dict[str, asyncio.Task[Reply]] = {}
+
+    async def answer(self, method: str, body: dict[str, Any], emit: Emit | None = None) -> Reply | None:
+        if method == "receipt":
+            return await self._outcome_of(body["id"])
+        action = self._service.actions.get(body["action"])
+        if action is None:
+            raise NotFound(f"{self._service.name} has no action {body['action']}.", code="unknown-action")
+        if method == "prepare" or body["effect"] == "read":
+            return await self._attempt(action, method, body, emit)
+        # A call with an effect runs to its end even if the gateway dies, which then asks for the receipt.
+        task = self._under_way[body["id"]] = self._service.spawn(self._attempt(action, method, body, emit))
+        task.add_done_callback(lambda _: self._under_way.pop(body["id"], None))
+        return await asyncio.shield(task)
+
+    async def finish(self, seconds: float) -> None:
+        """Gives calls with an effect time to end, so that an orderly stop leaves none in doubt."""
+        if self._under_way:
+            await asyncio.wait(self._under_way.values(), timeout=seconds)
+
+    async def _outcome_of(self, call_id: str) -> Reply | None:
+        if task := self._under_way.get(call_id):
+            return await asyncio.shield(task)
+        if not self._service.has_database:
+            return None
+        try:
+            return await find_receipt(self._service.database, call_id)
+        except OperationalError:
+            raise _database_down() from None
+
+    async def _attempt(
+        self, action: Action, method: str, body: dict[str, Any], emit: Emit | None, *, first: bool = True
+    ) -> Reply:
+        stream = emit if body.get("stream") else None
+        call = Call(self._service, body["id"], Caller(*body["caller"]), body["startedAt"], stream)
+        acting = False
+        try:
+            args = action.parse(body["arguments"])
+            facts = (await action.prepare(call, args)).wire() if action.prepare else None
+            if method == "prepare":
+                return {"result": scrub(facts or Facts().wire())}
+            if facts is not None and scrub(facts) != body["facts"]:
+                raise Conflict(
+                    "What this call would do changed after it was checked, so it did not run. Ask again.",
+                    code="facts-changed",
+                )
+            acting = body["effect"] in IRREVERSIBLE
+            return await self._run(action, call, args, body["effect"])
+        except HiveError as error:
+            return {"error": scrub(error.problem())}
+        except Exception as error:
+            if first and not acting and isinstance(error, DBAPIError) and error.connection_invalidated:
+                # Postgres restarted since this connection was last used.
+                await _close(call)
+                return await self._attempt_again(action, method, body, emit)
+            return {"error": _explain(action, error, acting=acting).problem()}
+        finally:
+            await _close(call)
+
+    async def _attempt_again(self, action: Action, method: str, body: dict[str, Any], emit: Emit | None) -> Reply:
+        try:
+            receipt = await find_receipt(self._service.database, body["id"]) if method == "run" else None
+        except OperationalError:
+            return {"error": _database_down().problem()}
+        return receipt or await self._attempt(action, method, body, emit, first=False)
+
+    async def _run(self, action: Action, call: Call, args: Model, effect: str) -> Reply:
+        reply: Reply
+        try:
+            result = (await action.run(call, args)).wire()
+        except Pending as pending:
+            until = pending.until.timestamp() if pending.until else None
+            reply = {"pending": {"topic": pending.topic, "until": until}}
+        else:
+            gives_secret = bool(action.spec.secret_results)
+            reply = {"result": result if gives_secret else scrub(result), "labels": call.labels}
+            if gives_secret:
+                reply["secret"] = action.spec.secret_results
+            if effect != "read" and self._service.has_database and not gives_secret:
+                add_receipt(call.db, call.id, reply)
+        if call.session is not None and effect != "read":
+            await call.session.commit()
+        for callback in call.committed:
+            callback()
+        return reply
+
+
+async def _close(call: Call) -> None:
+    if call.session is not None:
+        session, call.session = call.session, None
+        await asyncio.shield(session.close())
+
+
+def _explain(action: Action, error: Exception, *, acting: bool) -> HiveError:
+    if not acting and isinstance(error, DataError):
+        return Invalid("A value cannot be stored: text holds a NUL character, or a number is out of range.")
+    if not acting and isinstance(error, OperationalError | PoolTimeout):
+        log.warning("%s could not use the database: %s", action.spec.name, str(error).partition("\n")[0])
+        return _database_down()
+    log.error("%s failed", action.spec.name, exc_info=error)
+    if acting:
+        return OutcomeUnknown(f"{action.spec.name} failed partway, and may have taken effect.")
+    return HiveError(f"{action.spec.name} met an internal error. The server's log has the details.")
+
+
+def _database_down() -> Unavailable:
+    return Unavailable("The database is not answering. Try again in a moment.", code="database-unavailable")
