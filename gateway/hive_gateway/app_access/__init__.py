@@ -1,0 +1,1 @@
+"""Outside apps asking for access, and the owner's answer."""

@@ -1,0 +1,74 @@
+"""The three routes that an app uses before it has a token."""
+
+from secrets import token_hex
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, Path, Request
+
+from hive_core.errors import Forbidden, Invalid
+from hive_core.schema import Model
+from hive_gateway.app_access import requests
+from hive_gateway.app_access.capabilities import ASKABLE, Capability
+from hive_gateway.fronts.context import gateway_of
+from hive_gateway.fronts.door import bearer_token, is_from_this_computer
+from hive_gateway.fronts.listing import ListedAction
+
+
+class Offer(Capability):
+    actions: list[ListedAction]
+    """What the capability opens on this install."""
+
+
+class Offers(Model):
+    capabilities: list[Offer]
+
+
+async def _local_program_only(request: Request, x_hivemindos_app_request: Annotated[str, Header()] = "") -> None:
+    if not is_from_this_computer(request):
+        raise Forbidden(
+            "Apps ask for access from this computer only, on its loopback port: "
+            "not from a web page, through a proxy or over the network.",
+            code="local-only",
+        )
+    # A web page cannot send this header without a preflight, which is never granted.
+    if x_hivemindos_app_request != "1":
+        raise Forbidden("Send the header x-hivemindos-app-request: 1.", code="missing-header")
+
+
+_NO_TOKEN: dict[str, Any] = {"security": []}
+router = APIRouter(prefix="/api/app-access/requests", tags=["apps"], dependencies=[Depends(_local_program_only)])
+
+
+@router.get("", openapi_extra=_NO_TOKEN)
+async def list_capabilities(request: Request) -> Offers:
+    """Lists what an app can ask for."""
+    specs = [spec for spec in gateway_of(request).registry.specs() if spec.effect not in ("spend", "admin")]
+    return Offers(
+        capabilities=[
+            Offer(**vars(offer), actions=[ListedAction.of(spec) for spec in specs if spec.capability == offer.id])
+            for offer in ASKABLE.values()
+        ]
+    )
+
+
+@router.post("", openapi_extra=_NO_TOKEN)
+async def ask_for_access(request: Request, asked: requests.Ask) -> requests.Asked:
+    """Puts a card before the owner. With the app's token attached, the request stays under that app."""
+    gateway = gateway_of(request)
+    # A token that ran out still proves which app this is, so it gets its private notes back.
+    app = gateway.directory.identify(bearer_token(request.headers) or "")
+    if app and app.caller.kind == "app":
+        return await requests.ask(gateway, app.key, app.caller.name, asked)
+    if asked.app_name is None:
+        raise Invalid("appName: say what your app is called.")
+    return await requests.ask(gateway, f"app:{token_hex(12)}", asked.app_name, asked)
+
+
+@router.get("/{requestId}", response_model_exclude_none=True, openapi_extra=_NO_TOKEN)
+async def pick_up_answer(
+    request: Request,
+    request_id: Annotated[str, Path(alias="requestId", pattern=r"^[\w-]{1,100}$")],
+    x_hivemindos_app_request_secret: Annotated[str, Header()] = "",
+) -> requests.Answer:
+    """Says how the request stands. The first reply after it was allowed holds the token."""
+    return await requests.pick_up(gateway_of(request), request_id, x_hivemindos_app_request_secret)

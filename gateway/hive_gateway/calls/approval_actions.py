@@ -1,0 +1,96 @@
+"""The owner's side of held calls, and the asker's view of its own."""
+
+import asyncio
+from contextlib import suppress
+from typing import Literal
+
+from sqlalchemy import select
+
+from hive_core.actions import Call, action
+from hive_core.actions.manifest import EVERYONE
+from hive_core.errors import NotFound
+from hive_core.schema import Id, Model, PageSize
+from hive_gateway.calls.record import CallRecord
+from hive_gateway.calls.tables import CallRow
+from hive_gateway.calls.views import Approval, ApprovalStatus, approval_of, listed_approval
+from hive_gateway.gateway import Gateway
+from hive_gateway.guard.ask import Resolution
+
+_RESULT_SECONDS = 10
+
+
+class Approvals(Model):
+    approvals: list[Approval]
+    total: int | None = None
+    """How many there are in all, for `pending` and `outcome-unknown`."""
+
+
+class Waiting(Model):
+    call_ids: list[str]
+
+
+@action("approvals.list", "read", routes=["GET /api/approvals"])
+async def list_approvals(call: Call, status: ApprovalStatus | None = None, limit: PageSize = 200) -> Approvals:
+    """Lists calls that were put to the owner: the open ones oldest first, and the others newest first."""
+    gateway = call.use(Gateway)
+    if status in ("pending", "outcome-unknown"):
+        records = gateway.calls.with_status("waiting" if status == "pending" else status)
+        cards = [approval_of(record, gateway.directory) for record in records[:limit]]
+        return Approvals(approvals=cards, total=len(records))
+    query = select(CallRow).where(CallRow.reason.is_not(None)).order_by(CallRow.created_at.desc()).limit(limit)
+    rows = await call.db.scalars(query.filter_by(status=status) if status else query)
+    return Approvals(
+        approvals=[
+            approval_of(record, gateway.directory)
+            if (record := gateway.calls.open.get(row.id))
+            else listed_approval(row)
+            for row in rows
+        ]
+    )
+
+
+@action(
+    "approvals.get", "read", capability=EVERYONE, tool=False, routes=["GET /api/approvals/{id}", "GET /api/calls/{id}"]
+)
+async def get_approval(call: Call, id: Id) -> Approval:
+    """Shows a held call's status and, once it is done, its result. For the owner and for whoever made it."""
+    return approval_of(await own_call(call, id), call.use(Gateway).directory)
+
+
+@action("approvals.decide", "admin", tool=False, routes=["POST /api/approvals/{id}"])
+async def decide(call: Call, id: Id, decision: Literal["allow", "deny"]) -> Approval:
+    """Allows or denies a held call. Allowing runs it once, however often the answer is given."""
+    record = await own_call(call, id)
+    if record.reason is None:
+        raise NotFound("That call never asked for approval.")
+    await call.use(Gateway).guard.approvals.decide(record, allow=decision == "allow")
+    return await _outcome(call, record)
+
+
+@action("approvals.resolve", "admin", tool=False, routes=["POST /api/approvals/{id}/resolution"])
+async def resolve(call: Call, id: Id, resolution: Resolution) -> Approval:
+    """Settles a call whose outcome is unknown: it `happened`, it `did-not-happen`, or `retry` sends it again."""
+    record = await own_call(call, id)
+    await call.use(Gateway).guard.approvals.resolve(record, resolution)
+    return await _outcome(call, record)
+
+
+@action("calls.unfinished", "internal", services=["work", "worker"], lookup=True)
+async def unfinished(call: Call, call_ids: list[Id]) -> Waiting:
+    """Says which of these calls are not over yet."""
+    open_calls = call.use(Gateway).calls.open
+    return Waiting(call_ids=[id for id in call_ids if id in open_calls])
+
+
+async def own_call(call: Call, id: str) -> CallRecord:
+    record = await call.use(Gateway).calls.find(id)
+    # Not by space: a result carries labels, and only the very caller that got it has taken them on.
+    if record is None or not (call.caller.is_owner or record.principal.key == call.caller.key):
+        raise NotFound("There is no such call. Check the id.")
+    return record
+
+
+async def _outcome(call: Call, record: CallRecord) -> Approval:
+    with suppress(TimeoutError):  # A slow call goes on, and `approvals.get` has its result later.
+        await asyncio.wait_for(record.rested(), _RESULT_SECONDS)
+    return approval_of(record, call.use(Gateway).directory)

@@ -1,0 +1,1 @@
+"""The stages that every call passes: who, may, where, ask, reserve, run, record."""

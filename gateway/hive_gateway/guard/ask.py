@@ -1,0 +1,96 @@
+"""Ask: holding a call for the owner, and acting on the owner's word."""
+
+import asyncio
+from typing import Literal
+
+from hive_core.errors import Conflict, Forbidden, TooMany, Unavailable, UpstreamFailed
+from hive_core.schema import now
+from hive_core.service.runtime import Service
+from hive_gateway.calls.book import CallBook
+from hive_gateway.calls.record import CallRecord
+from hive_gateway.events import NEEDS_YOU, Events
+from hive_gateway.guard.run import Runner
+
+MOST_CARDS = 100
+"""How many calls one app, agent or run may have waiting."""
+
+Resolution = Literal["happened", "did-not-happen", "retry"]
+
+
+class Approvals:
+    def __init__(self, service: Service, calls: CallBook, runner: Runner, events: Events) -> None:
+        self._service, self._calls, self._runner, self._events = service, calls, runner, events
+        self._deciding = asyncio.Lock()
+
+    def hold(self, record: CallRecord, reason: str) -> None:
+        if len(self._waiting_for(record)) >= MOST_CARDS:
+            raise TooMany(f"{MOST_CARDS} of your calls already wait for the owner. Wait for an answer.")
+        record.status, record.reason, record.held = "waiting", reason, True
+        self._calls.open[record.id] = record
+        self._service.spawn(self._calls.settle(record))
+
+    def abandoned_twin(self, record: CallRecord) -> CallRecord | None:
+        """The same call, still waiting, from a client that gave up on it and is now trying again."""
+        same = record.action, record.via, record.arguments
+        twins = (one for one in self._waiting_for(record) if (one.action, one.via, one.arguments) == same)
+        return next((one for one in twins if not one.listeners and not one.fingerprint), None)
+
+    async def decide(self, record: CallRecord, *, allow: bool) -> None:
+        """The first answer stands. Giving it again changes nothing."""
+        async with self._deciding:
+            if record.status == "waiting":
+                await record.rested()
+            if record.status != "waiting":
+                if record.approved != allow:
+                    done = "allowed" if record.approved else "denied or withdrawn"
+                    raise Conflict(f"This call was already {done}.", code="already-decided")
+                return
+            record.decided_at = now()
+            if allow:
+                await self._release(record)
+            else:
+                record.finish("denied", Forbidden("The owner denied this call.", code="denied-by-owner"))
+                await self._calls.settle(record)
+
+    async def resolve(self, record: CallRecord, resolution: Resolution) -> None:
+        """The owner says what became of a call whose outcome is unknown."""
+        async with self._deciding:
+            if record.status != "outcome-unknown" or not record.resting:
+                raise Conflict("This call's outcome is not in doubt.", code="already-decided")
+            record.decided_at = now()
+            if resolution == "retry":
+                return await self._release(record)
+            if resolution == "happened":
+                note = "The owner confirmed that this call took effect. Its reply was lost."
+                record.result = record.shown_result = {"outcome": "happened", "note": note}
+                record.finish("done")
+            else:
+                lost = UpstreamFailed("The owner found that this call did not take effect.", code="did-not-happen")
+                record.finish("failed", lost)
+            await self._calls.settle(record)
+
+    async def withdraw_orphans(self) -> None:
+        """Takes back the cards of callers that were cancelled, removed or ran out."""
+        async with self._deciding:
+            orphans = [record for record in self._calls.open.values() if not record.principal.is_live]
+            cards = [record for record in orphans if record.status == "waiting"]
+            for record in cards:
+                record.finish("denied", Forbidden("Its caller was stopped or removed.", code="withdrawn"))
+            await asyncio.gather(*map(self._calls.settle, cards))
+            for topic in {record.topic for record in orphans if record.topic}:
+                self._events.publish(topic)  # A parked call is checked again when it wakes.
+
+    async def _release(self, record: CallRecord) -> None:
+        before = record.status, record.approved, record.error
+        record.status, record.approved, record.error, record.resting = "allowed", True, None, False
+        try:
+            await self._calls.journal.commit(record)
+        except Unavailable:
+            record.status, record.approved, record.error = before
+            record.rest()
+            raise
+        self._runner.start(record)
+        self._events.publish(NEEDS_YOU)
+
+    def _waiting_for(self, record: CallRecord) -> list[CallRecord]:
+        return [one for one in self._calls.with_status("waiting") if one.principal is record.principal]

@@ -1,0 +1,190 @@
+"""The guard. Every call of every action, by anyone, enters at `Guard.call`."""
+
+import asyncio
+import hmac
+from typing import Any
+from weakref import WeakValueDictionary
+
+import orjson
+from sqlalchemy.exc import OperationalError
+
+from hive_core.actions.manifest import ActionSpec
+from hive_core.errors import Conflict, Forbidden, HiveError, Invalid, TooLarge, Unavailable
+from hive_core.keys import derive
+from hive_core.redaction import HIDDEN, preview
+from hive_core.schema import new_id
+from hive_core.service.runtime import Service
+from hive_gateway.calls.book import CallBook
+from hive_gateway.calls.record import CallRecord
+from hive_gateway.events import Events
+from hive_gateway.guard import where
+from hive_gateway.guard.ask import Approvals
+from hive_gateway.guard.may import May
+from hive_gateway.guard.run import OnChunk, Runner, request_body
+from hive_gateway.identity.directory import Directory
+from hive_gateway.identity.principal import Principal
+from hive_gateway.policies.rules import Policies
+from hive_gateway.routing.registry import Registry
+
+DASHBOARD = "dashboard"
+LONGEST_KEY = 255
+
+
+class Guard:
+    def __init__(
+        self,
+        service: Service,
+        registry: Registry,
+        calls: CallBook,
+        directory: Directory,
+        policies: Policies,
+        events: Events,
+        master_key: str,
+    ) -> None:
+        self._registry, self._calls = registry, calls
+        self._digest_key = derive(master_key, "idempotency").encode()
+        self._key_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.may = May(policies, registry)
+        self.runner = Runner(service, registry, calls, directory, events, self._recheck)
+        self.approvals = Approvals(service, calls, self.runner, events)
+
+    async def call(
+        self,
+        principal: Principal,
+        action: str,
+        arguments: Any,
+        *,
+        via: str,
+        key: str | None = None,
+        parent: CallRecord | None = None,
+        on_chunk: OnChunk | None = None,
+    ) -> CallRecord:
+        """Returns the call once it has ended or is held. Raises if it was refused before it could start."""
+        spec, service = self._registry.find(action)
+        self._calls.journal.require_room()
+        record = _new_record(principal, spec, service, arguments, via, parent)
+        try:
+            self.may.require_access(principal, spec)
+            self.may.require_declared_secret(principal, spec, arguments)
+            # A secret result is never stored, so such a call has nothing to replay.
+            if key is None or spec.secret_results or on_chunk:
+                record = await self._admit(record, spec, parent, on_chunk)
+            else:
+                record = await self._admit_once(record, spec, parent, key, arguments)
+        except HiveError as error:
+            # Under an id of its own: a refusal does not use up the idempotency key.
+            record.id, record.fingerprint = new_id("call"), None
+            record.finish("denied" if isinstance(error, Forbidden) else "failed", error)
+            self._calls.journal.note(record)
+            raise
+        await record.rested()
+        return record
+
+    async def _admit_once(
+        self, record: CallRecord, spec: ActionSpec, parent: CallRecord | None, key: str, arguments: Any
+    ) -> CallRecord:
+        if not 0 < len(key) <= LONGEST_KEY:
+            raise Invalid(f"An idempotency key has 1 to {LONGEST_KEY} characters.")
+        # Nested calls have keys of their own kind, which no caller can choose.
+        record.id = "call_" + self._digest([record.principal.key, parent is not None, key])[:24]
+        record.fingerprint = self._digest([record.action, arguments])
+        async with self._key_locks.setdefault(record.id, asyncio.Lock()):
+            earlier = await self._find(record.id)
+            if earlier is None or (earlier.resting and earlier.may_be_repeated):
+                if earlier and earlier.effect != "read" and earlier.fingerprint == record.fingerprint:
+                    record.status = "running"  # Its commit may have gone through unseen, so the receipt is asked first.
+                return await self._admit(record, spec, parent, None)
+        if earlier.fingerprint != record.fingerprint:
+            raise Conflict(
+                "This idempotency key was used for another action or other arguments. Use a new key.",
+                code="idempotency-key-reused",
+            )
+        return earlier
+
+    async def _admit(
+        self, record: CallRecord, spec: ActionSpec, parent: CallRecord | None, on_chunk: OnChunk | None
+    ) -> CallRecord:
+        if spec.prepares:
+            record.facts = await self._prepare(record)
+            record.shown_facts = preview(record.facts)
+            record.effect = record.facts["effect"] or record.effect
+        reason = self._reason_to_ask(record, spec)
+        if parent and parent.approved and spec.name in self._registry.find(parent.action)[0].uses:
+            record.approved, reason = True, None
+        if reason:
+            if not spec.prepares:
+                await self._prepare(record)  # This validates: nobody is asked about a call that cannot run.
+            if record.via == "mcp" and not record.fingerprint and (twin := self.approvals.abandoned_twin(record)):
+                return twin
+            self.approvals.hold(record, reason)
+        elif record.effect == "read" and record.fingerprint is None:
+            await self.runner.read_now(record, on_chunk, recorded=record.via != DASHBOARD and not spec.lookup)
+        else:
+            if record.is_irreversible:
+                record.status = "allowed"  # A 503 from an outward call means that it never started.
+            self.runner.start(record)
+        return record
+
+    def _reason_to_ask(self, record: CallRecord, spec: ActionSpec) -> str | None:
+        facts = record.facts or {}
+        by_policy = self.may.reason_to_ask(record.principal, spec, record.effect, facts)
+        by_labels = where.reason_to_ask(record.principal, spec, facts)
+        return " ".join(filter(None, (by_policy, by_labels))) or None
+
+    def _recheck(self, record: CallRecord) -> None:
+        """May and Where again, for a call that has waited."""
+        spec, _ = self._registry.find(record.action)
+        self.may.require_access(record.principal, spec)
+        if self._reason_to_ask(record, spec) and not record.approved:
+            raise Forbidden("The rules changed while this call waited. Make it again.", code="rules-changed")
+
+    async def _prepare(self, record: CallRecord) -> dict[str, Any]:
+        link = await self._registry.link(record.service)
+        reply = await link.request("prepare", request_body(record))
+        if "error" in reply:
+            raise HiveError.from_problem(reply["error"])
+        facts: dict[str, Any] = reply["result"]
+        return facts
+
+    async def _find(self, call_id: str) -> CallRecord | None:
+        try:
+            return await self._calls.find(call_id)
+        except OperationalError:
+            raise Unavailable("The database is not answering. Try again.", code="database-unavailable") from None
+
+    def _digest(self, value: Any) -> str:
+        return hmac.digest(self._digest_key, orjson.dumps(value, option=orjson.OPT_SORT_KEYS), "sha256").hex()
+
+
+def _new_record(
+    principal: Principal, spec: ActionSpec, service: str, arguments: Any, via: str, parent: CallRecord | None
+) -> CallRecord:
+    if not isinstance(arguments, dict):
+        raise Invalid("The arguments must be a JSON object.")
+    try:
+        # The two extra levels leave room for what wraps the arguments on their way.
+        encoded = orjson.dumps([[arguments]])[2:-2]
+    except orjson.JSONEncodeError as error:
+        raise Invalid(f"The arguments are not plain JSON, or nest over 250 levels deep: {error}.") from None
+    if len(encoded) > spec.max_bytes:
+        raise too_large(spec)
+    shown = arguments
+    if spec.secret_arguments:
+        # Only what is known to be harmless is shown: a secret under a mistyped name is still a secret.
+        harmless = spec.input_schema["properties"].keys() - spec.secret_arguments
+        shown = {name: value if name in harmless else HIDDEN for name, value in arguments.items()}
+    return CallRecord(
+        id=new_id("call"),
+        action=spec.name,
+        service=service,
+        effect="read" if spec.lookup else spec.effect,
+        principal=principal,
+        via=via,
+        arguments=encoded,
+        shown_arguments=preview(shown),
+        parent_id=parent.id if parent else None,
+    )
+
+
+def too_large(spec: ActionSpec) -> TooLarge:
+    return TooLarge(f"{spec.name} takes at most {spec.max_bytes / 2**20:g} MiB in one call. Send less at a time.")

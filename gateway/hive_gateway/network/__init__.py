@@ -1,0 +1,1 @@
+"""The private hosts that the owner lets actions reach."""

@@ -1,0 +1,75 @@
+"""Setting and listing policies."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+from sqlalchemy import delete
+
+from hive_core.actions import Call, action
+from hive_core.errors import NotFound
+from hive_core.network.addresses import parse_host
+from hive_core.schema import Done, Model, Slug, doc
+from hive_gateway.gateway import Gateway
+from hive_gateway.policies.rules import Policy, Rule
+from hive_gateway.policies.tables import PolicyRow
+
+
+class RuleKey(Model):
+    action: Annotated[str, doc("An action's name, or a pattern such as `brain.*`.", pattern=r"^[\w.*-]{1,200}$")]
+    agent_id: Slug | None = None
+    """Only for this agent, and the runs that it starts."""
+    destination: Annotated[str, AfterValidator(parse_host)] | None = None
+    """Only for calls to this host, with an optional port."""
+
+    def columns(self) -> dict[str, str]:
+        return {"agent_id": self.agent_id or "", "pattern": self.action, "destination": self.destination or ""}
+
+
+class NewRule(RuleKey):
+    policy: Policy
+
+
+class RuleReport(Rule):
+    matched: list[str]
+    """The actions that the rule applies to."""
+    warning: str | None = None
+
+
+class Rules(Model):
+    rules: list[RuleReport]
+
+
+@action("policy.set", "admin", routes=["POST /api/policies"])
+async def set_policy(call: Call, args: NewRule) -> RuleReport:
+    """Makes an action run without asking (`auto`), wait for the owner (`ask`) or be refused (`deny`)."""
+    if args.agent_id:
+        await call.invoke("agents.get", {"id": args.agent_id})
+    gateway = call.use(Gateway)
+    async with call.service.database.transaction() as db:
+        await db.merge(PolicyRow(**args.columns(), policy=args.policy))
+    await gateway.policies.load()
+    return _report(gateway, Rule.model_validate(args))
+
+
+@action("policy.remove", "admin", routes=["DELETE /api/policies"])
+async def remove_policy(call: Call, args: RuleKey) -> Done:
+    """Removes a rule, so that a wider rule or the default applies again."""
+    async with call.service.database.transaction() as db:
+        removed = await db.scalar(delete(PolicyRow).filter_by(**args.columns()).returning(PolicyRow.policy))
+    await call.use(Gateway).policies.load()
+    if removed is None:
+        raise NotFound("There is no such rule. `policy.list` shows the rules.")
+    return Done()
+
+
+@action("policy.list", "read", routes=["GET /api/policies"])
+async def list_policies(call: Call) -> Rules:
+    """Lists the owner's rules. Where several fit a call, the first one wins."""
+    gateway = call.use(Gateway)
+    return Rules(rules=[_report(gateway, rule) for rule in gateway.policies.rules])
+
+
+def _report(gateway: Gateway, rule: Rule) -> RuleReport:
+    matched = [spec.name for spec in gateway.registry.specs() if spec.capability and rule.matches(spec.name)]
+    warning = None if matched else f"{rule.action} matches no action that an agent or app can call."
+    return RuleReport(**vars(rule), matched=matched, warning=warning)

@@ -1,0 +1,72 @@
+"""Finds the rule that governs a call."""
+
+import asyncio
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from sqlalchemy import select
+
+from hive_core.database.engine import Database
+from hive_core.schema import Model
+from hive_gateway.policies.tables import PolicyRow
+
+Policy = Literal["auto", "ask", "deny"]
+
+
+class Rule(Model):
+    action: str
+    policy: Policy
+    agent_id: str | None = None
+    destination: str | None = None
+
+    def matches(self, action: str) -> bool:
+        return fnmatchcase(action, self.action) or fnmatchcase(action, f"mcp.{self.action}")
+
+    def covers(self, destination: str | None) -> bool:
+        """A destination is `host:port`; a rule with no port covers every port of its host."""
+        if self.destination is None or destination is None:
+            return self.destination is None
+        return self.destination in (destination, destination.rpartition(":")[0])
+
+    @property
+    def precedence(self) -> tuple[bool, int, bool, int]:
+        """An agent's own rule comes first, then one for a destination, then the most exact pattern."""
+        exactness = len(self.action.replace("*", ""))
+        return self.agent_id is not None, len(self.destination or ""), "*" not in self.action, exactness
+
+
+class Policies:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._loading = asyncio.Lock()
+        self._by_action: dict[str, list[Rule]] = {}
+        self.rules: list[Rule] = []
+
+    async def load(self) -> None:
+        async with self._loading, self._database.session() as db:
+            rules = [
+                Rule.model_validate(
+                    {
+                        "action": row.pattern,
+                        "policy": row.policy,
+                        "agent_id": row.agent_id or None,
+                        "destination": row.destination or None,
+                    }
+                )
+                for row in await db.scalars(select(PolicyRow))
+            ]
+            strictness = ("auto", "ask", "deny").index
+            self.rules = sorted(rules, key=lambda rule: (rule.precedence, strictness(rule.policy)), reverse=True)
+            self._by_action = {}
+
+    def governing(self, action: str, agents: tuple[str, ...], destination: str | None) -> list[Rule | None]:
+        """The winning rule for each agent behind a caller, or None where the default applies."""
+        if action not in self._by_action:
+            self._by_action[action] = [rule for rule in self.rules if rule.matches(action)]
+        candidates = [rule for rule in self._by_action[action] if rule.covers(destination)]
+        return [
+            next((rule for rule in candidates if rule.agent_id in (None, agent)), None) for agent in agents or (None,)
+        ]
+
+    def depends_on_destination(self, action: str) -> bool:
+        return any(rule.destination and rule.matches(action) for rule in self.rules)

@@ -1,0 +1,1 @@
+"""Which service owns which action, and the links to them."""

@@ -1,0 +1,1 @@
+"""The state of the install as a whole."""

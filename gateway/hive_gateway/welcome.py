@@ -1,0 +1,21 @@
+"""What the log tells the owner once every part is ready."""
+
+from hive_core.network.addresses import host_key
+from hive_gateway.gateway import Gateway
+
+
+async def welcome(gateway: Gateway, fingerprint: str | None) -> None:
+    while any(gateway.registry.health().values()):
+        with gateway.events.watch("health") as changed:
+            await changed.wait()
+    config = gateway.config
+    lines = [f"HivemindOS is ready at {config.local_url}"]
+    if config.bind:
+        host = "<this-server>" if config.bind in ("0.0.0.0", "::") else host_key(config.bind)
+        lines.append(f"From another computer: https://{host}:{config.published_tls_port}")
+        lines.append(f"Its certificate's SHA-256 fingerprint: {fingerprint}")
+    else:
+        port = config.published_port
+        lines.append(f"From another computer: ssh -L {port}:127.0.0.1:{port} <this-server>, or set HIVE_BIND=0.0.0.0")
+    # Printed rather than logged: the log hides anything that looks like a credential.
+    print("\n" + "\n".join(lines) + "\n", flush=True)
