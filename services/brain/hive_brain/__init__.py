@@ -1,0 +1,1 @@
+"""Notes, documents and search."""

@@ -1,0 +1,1 @@
+"""What runs on one computer. It holds no database, broker or shared-env access."""

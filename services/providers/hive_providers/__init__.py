@@ -1,0 +1,1 @@
+"""Shared env, model endpoints and HTTP requests."""

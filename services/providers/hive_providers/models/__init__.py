@@ -1,0 +1,1 @@
+"""Model endpoints, and calls to them."""

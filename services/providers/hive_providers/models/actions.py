@@ -1,0 +1,83 @@
+"""The owner's list of model endpoints."""
+
+from decimal import Decimal
+
+from sqlalchemy import delete, select
+from sqlalchemy.dialects.postgresql import insert
+
+from hive_core.actions import Call, action
+from hive_core.errors import Invalid, NotFound, UpstreamFailed
+from hive_core.network.addresses import is_public
+from hive_core.schema import Done, Model, Slug
+from hive_providers.env.tables import EnvRow
+from hive_providers.models.endpoint import HOW_TO_ADD, Api, Endpoint, Price, find_endpoint
+from hive_providers.models.tables import ModelRow
+from hive_providers.web.urls import host_of, port_of
+
+
+class ListedModel(Endpoint):
+    lacks: str | None = None
+    """What has to be set up before it can be used."""
+
+
+class Models(Model):
+    models: list[ListedModel]
+
+
+class Dialect(Model):
+    id: str
+    api: Api
+    model: str
+    output_limit_field: str
+
+
+@action("models.add", "admin", routes=["POST /api/models"])
+async def add(call: Call, args: Endpoint) -> ListedModel:
+    """Adds a model endpoint, or replaces the one with this id. Model calls may then reach its host."""
+    try:
+        addresses = await call.service.dialer.resolve(host_of(args.url), port_of(args.url))
+    except UpstreamFailed:
+        addresses = []  # A name that is not found now is treated as the least trusted.
+    is_private = bool(addresses) and not any(map(is_public, addresses))
+    args.reach = args.reach or ("fleet" if is_private else "internet")
+    if args.url.scheme == "http" and any(map(is_public, addresses)):
+        raise Invalid("baseUrl: a model on the internet needs https://, or your notes and key travel in the clear.")
+    args.channel_class = args.channel_class or ("internal" if args.reach == "internet" else "local-only")
+    if args.price is None and args.reach != "internet":
+        args.price = Price(input=Decimal(0), output=Decimal(0))
+    values = args.model_dump(mode="json", by_alias=False)
+    await call.db.execute(insert(ModelRow).values(values).on_conflict_do_update(index_elements=["id"], set_=values))
+    return (await _listed(call, [args]))[0]
+
+
+@action("models.list", "read", routes=["GET /api/models"])
+async def list_models(call: Call) -> Models:
+    """Lists the model endpoints, and what each still lacks."""
+    rows = await call.db.scalars(select(ModelRow).order_by(ModelRow.created_at))
+    return Models(models=await _listed(call, [Endpoint.model_validate(row) for row in rows]))
+
+
+@action("models.remove", "admin", routes=["DELETE /api/models/{id}"])
+async def remove(call: Call, id: Slug) -> Done:
+    """Removes a model endpoint. Agents that use it say so until they are given another."""
+    if await call.db.scalar(delete(ModelRow).filter_by(id=id).returning(ModelRow.id)) is None:
+        raise NotFound(f"There is no model named {id}.")
+    return Done()
+
+
+@action("models.describe", "internal", services=["work", "worker"], lookup=True)
+async def describe(call: Call, id: Slug | None = None) -> Dialect:
+    """Says how to talk to a model. Without an id, to the first one."""
+    id = id or await call.db.scalar(select(ModelRow.id).order_by(ModelRow.created_at).limit(1))
+    if id is None:
+        raise NotFound(f"No model is set up yet. {HOW_TO_ADD}", code="no-model")
+    endpoint = await find_endpoint(call.db, id)
+    return Dialect(id=id, api=endpoint.api, model=endpoint.model, output_limit_field=endpoint.output_limit_field)
+
+
+async def _listed(call: Call, endpoints: list[Endpoint]) -> list[ListedModel]:
+    keys = {None, *await call.db.scalars(select(EnvRow.key))}
+    return [
+        ListedModel(**vars(one), lacks=None if one.key_name in keys else f"Its key: run `hive-env-add {one.key_name}`.")
+        for one in endpoints
+    ]

@@ -1,0 +1,1 @@
+"""Agents: a name, a model, instructions and limits."""

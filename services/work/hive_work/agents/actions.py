@@ -1,0 +1,67 @@
+"""Creating, changing and deleting agents."""
+
+from sqlalchemy import delete, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from hive_core.actions import Call, action
+from hive_core.errors import Conflict, NotFound
+from hive_core.schema import Done, Model, Slug
+from hive_work.agents.agent import Agent, AgentChanges
+from hive_work.agents.tables import AgentRow
+from hive_work.runs.lifecycle import cancel_runs
+from hive_work.runs.tables import RunRow
+
+
+class Agents(Model):
+    agents: list[Agent]
+
+
+@action("agents.create", "admin", routes=["POST /api/agents"])
+async def create(call: Call, args: Agent) -> Agent:
+    """Creates an agent."""
+    await call.service.invoke("models.describe", {"id": args.model})
+    if not await call.db.scalar(insert(AgentRow).values(vars(args)).on_conflict_do_nothing().returning(AgentRow.id)):
+        raise Conflict(f"There is already an agent {args.id}. Change it with agents.update.", code="already-exists")
+    return args
+
+
+@action("agents.update", "admin", routes=["PATCH /api/agents/{id}"])
+async def update(call: Call, args: AgentChanges) -> Agent:
+    """Changes the given settings of an agent. Runs under way keep the old ones."""
+    if args.model:
+        await call.service.invoke("models.describe", {"id": args.model})
+    row = await _row(call.db, args.id)
+    for name, value in args.model_dump(exclude_none=True, by_alias=False).items():
+        setattr(row, name, value)
+    return Agent.model_validate(row)
+
+
+@action("agents.get", "read", routes=["GET /api/agents/{id}"])
+async def get(call: Call, id: Slug) -> Agent:
+    """Shows one agent."""
+    return Agent.model_validate(await _row(call.db, id))
+
+
+@action("agents.list", "read", routes=["GET /api/agents"])
+async def list_agents(call: Call) -> Agents:
+    """Lists the agents."""
+    rows = await call.db.scalars(select(AgentRow).order_by(AgentRow.created_at))
+    return Agents(agents=[Agent.model_validate(row) for row in rows])
+
+
+@action("agents.delete", "admin", routes=["DELETE /api/agents/{id}"])
+async def delete_agent(call: Call, id: Slug) -> Done:
+    """Deletes an agent, revokes its tokens and cancels its runs. Its notes and past runs are kept."""
+    await call.invoke("agents.revokeTokens", {"agentId": id})
+    await _row(call.db, id)
+    await call.db.execute(delete(AgentRow).filter_by(id=id))
+    await cancel_runs(call.db, (RunRow.agent_id == id) & RunRow.finished_at.is_(None))
+    return Done()
+
+
+async def _row(db: AsyncSession, id: str) -> AgentRow:
+    row = await db.get(AgentRow, id)
+    if row is None:
+        raise NotFound(f"There is no agent {id}. `agents.list` shows their ids.")
+    return row

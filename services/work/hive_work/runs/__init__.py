@@ -1,0 +1,1 @@
+"""Runs: the job row behind every chat turn and subagent."""

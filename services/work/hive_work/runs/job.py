@@ -1,0 +1,76 @@
+"""A run as its creator sees it, and waiting for it to end."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal, cast
+
+from pydantic import StringConstraints
+
+from hive_core.actions import Call, Pending
+from hive_core.schema import Model, doc, now
+from hive_work.runs.lifecycle import FINAL
+from hive_work.runs.tables import RunRow
+
+LONGEST_WAIT_SECONDS = 20 * 60
+
+Status = Literal["queued", "running", "waiting", "done", "failed", "cancelled"]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400_000)]
+Timeout = Annotated[
+    int,
+    doc(
+        "Return the status after this long, while the job goes on. 20 minutes if left out.",
+        ge=0,
+        le=LONGEST_WAIT_SECONDS,
+    ),
+]
+
+_CUT = "… [cut to the response budget]"
+
+
+class Job(Model):
+    job_id: str
+    status: Status
+    agent: str
+    result: str | None
+    """The final answer, once the job is done."""
+    truncated: bool
+    """The answer was cut to the response budget."""
+    error: str | None
+    error_code: str | None
+    approval_id: str | None
+    """Set while the job waits for the owner."""
+
+
+def job_of(call: Call, run: RunRow) -> Job:
+    if run.result is not None:
+        call.label_like(f"run:{run.id}")
+    result, budget = run.result, run.response_budget
+    truncated = result is not None and budget is not None and len(result) > budget
+    if truncated and result and budget:
+        result = result[: budget - len(_CUT)] + _CUT
+    return Job(
+        job_id=run.id,
+        status=cast(Status, run.status),
+        agent=run.agent_id,
+        result=result,
+        truncated=truncated,
+        error=run.error,
+        error_code=run.error_code,
+        approval_id=run.approval_id,
+    )
+
+
+def finished_job(call: Call, run: RunRow, timeout_seconds: int | None) -> Job:
+    """The job once it has ended, or as it stands when the time is up. Until then the call is parked."""
+    if run.status not in FINAL:
+        # A parent run waits for nothing: waking it after 20 minutes would cost a model call and a step.
+        if timeout_seconds is None and call.caller.kind == "run":
+            raise Pending(f"run-ended:{run.id}")
+        seconds = LONGEST_WAIT_SECONDS if timeout_seconds is None else timeout_seconds
+        until = datetime.fromtimestamp(call.started_at + seconds, UTC)
+        if now() < until:
+            raise Pending(f"run-ended:{run.id}", until)
+    return job_of(call, run)
+
+
+async def own_run(call: Call, job_id: str) -> RunRow:
+    return call.caller.require_own(await call.db.get(RunRow, job_id), "job")

@@ -1,0 +1,31 @@
+"""What a run's checkpoints hold."""
+
+from typing import Any
+
+from hive_core.schema import Model
+
+
+class ToolCall(Model):
+    id: str
+    tool: str
+    arguments: Any
+    action: str | None = None
+    """What the tool stood for when the model chose it. Null if the model made the name up."""
+
+
+class Said(Model):
+    """One reply of the model."""
+
+    text: str
+    tool_calls: list[ToolCall]
+    native: dict[str, Any] | None = None
+    """The reply as Pydantic AI holds it, with the reasoning blocks that some vendors need sent back."""
+
+
+class Got(Model):
+    """The result of one tool call, as the model saw it."""
+
+    content: str
+    failed: bool = False
+    call_id: str | None = None
+    """Its entry in the ledger."""

@@ -1,0 +1,1 @@
+"""Handing a task to a fresh, isolated agent."""

@@ -1,0 +1,1 @@
+"""The Celery worker, and the agent loop that it runs."""

@@ -1,0 +1,85 @@
+"""The agent loop: ask the model, run its tool calls, and commit a checkpoint after each."""
+
+import asyncio
+
+import httpx2
+
+from hive_core.callers import OWNER
+from hive_core.service.runtime import Service
+from hive_work.agents.agent import Agent
+from hive_work.worker.conversation import Step, Turn, instructions_for, messages_of, words_of
+from hive_work.worker.lease import Lease
+from hive_work.worker.model import ask_model, connect_model
+from hive_work.worker.stops import Parked, RunFailed
+from hive_work.worker.tools import Held, Toolset
+
+
+async def answer(service: Service, client: httpx2.AsyncClient, lease: Lease) -> str:
+    """Goes on from the run's last checkpoint to its final answer, or raises one of `stops`."""
+    run, agent = lease.run, Agent.model_validate(lease.run.agent)
+    token = await _run_token(service, lease, agent)
+    tools = Toolset(client, token)
+    await tools.load()
+    dialect = await service.invoke("models.describe", {"id": agent.model})
+    model = await asyncio.to_thread(connect_model, dialect, client, token)
+    instructions = instructions_for(run, agent)
+    turns = [Turn.of(*turn) for turn in await lease.transcripts()]
+    steps, tokens = turns[-1].steps, run.tokens
+    try:
+        async with asyncio.timeout(agent.max_seconds - lease.seconds_worked):
+            while not steps or steps[-1].said.tool_calls:
+                if steps:
+                    await _run_tools(lease, tools, len(steps), steps[-1])
+                _require_room(agent, len(steps), tokens)
+                said, cost = await ask_model(
+                    model, agent, tools, messages_of(instructions, turns), words_of(instructions, turns)
+                )
+                await lease.checkpoint(len(steps) + 1, 0, said, cost)
+                steps.append(Step(said))
+                tokens += cost
+    except TimeoutError:
+        raise RunFailed(
+            "time-limit", f"The run worked for its limit of {agent.max_seconds} seconds (maxSeconds)."
+        ) from None
+    return steps[-1].said.text.strip()
+
+
+async def _run_tools(lease: Lease, tools: Toolset, number: int, step: Step) -> None:
+    held: list[Held] = []
+    for place, use in enumerate(step.said.tool_calls, 1):
+        if place not in step.results:
+            # Keyed by position, because some models give every call the same id.
+            outcome = await tools.call(use, key=f"{number}.{place}")
+            if isinstance(outcome, Held):
+                held.append(outcome)  # The other calls go ahead, so that subagents work side by side.
+            else:
+                await lease.checkpoint(number, place, outcome)
+                step.results[place] = outcome
+    if held:
+        raise Parked([one.call_id for one in held], next((one.call_id for one in held if one.needs_approval), None))
+
+
+def _require_room(agent: Agent, steps: int, tokens: int) -> None:
+    if steps >= agent.max_steps:
+        raise RunFailed(
+            "step-limit", f"The run took its limit of {agent.max_steps} steps (maxSteps) without an answer."
+        )
+    if tokens >= agent.max_tokens:
+        raise RunFailed(
+            "token-limit", f"The run used its limit of {agent.max_tokens:,} tokens (maxTokens) without an answer."
+        )
+
+
+async def _run_token(service: Service, lease: Lease, agent: Agent) -> str:
+    run = lease.run
+    arguments = {
+        "runId": run.id,
+        "fence": run.fence,
+        "agentId": agent.id,
+        "agentName": agent.name,
+        "creator": run.creator,
+        "space": f"agent:{agent.id}" if run.space == OWNER else run.space,
+        "follows": run.follows,
+    }
+    token: str = (await service.invoke("runs.token", arguments))["token"]
+    return token

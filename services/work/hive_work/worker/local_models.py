@@ -1,0 +1,69 @@
+"""Allowances for small models and their servers."""
+
+import re
+from typing import Any
+
+import orjson
+
+_KEPT_KEYWORDS = ("type", "description", "enum", "required", "minimum", "maximum")
+_ANY_VALUE = {"anyOf": [{"type": kind} for kind in ("string", "number", "boolean", "object")]}
+_WRAPPING = re.compile(r"\A(?:```(?:json)?|\[TOOL_CALLS\]|<\|python_tag\|>)|```\Z")
+_SMALLEST_CONTEXT = 1024
+
+
+def simple_schema(schema: Any, definitions: dict[str, Any] | None = None, depth: int = 12) -> dict[str, Any]:
+    """The part of JSON Schema that every server accepts. The guard still validates against the original.
+
+    One `$ref`, `pattern` or array without `items` makes some servers refuse the request, and so every tool.
+    """
+    if not isinstance(schema, dict) or depth == 0:
+        return dict(_ANY_VALUE)
+    definitions = schema.get("$defs", {}) if definitions is None else definitions
+    options = [option for option in schema.get("anyOf") or schema.get("oneOf") or () if option != {"type": "null"}]
+    simple = {keyword: schema[keyword] for keyword in _KEPT_KEYWORDS if keyword in schema}
+    if "$ref" in schema:
+        options = [definitions.get(schema["$ref"].rpartition("/")[2])]
+    if len(options) == 1:
+        return simple_schema(options[0], definitions, depth - 1) | simple
+    if options:
+        return simple | {"anyOf": [simple_schema(option, definitions, depth - 1) for option in options]}
+    if "const" in schema:
+        simple["enum"] = [schema["const"]]
+    if schema.get("type") == "array":
+        simple["items"] = simple_schema(schema.get("items"), definitions, depth - 1)
+    elif "properties" in schema:
+        simple["properties"] = {
+            name: simple_schema(field, definitions, depth - 1) for name, field in schema["properties"].items()
+        }
+    elif schema.get("type") == "object":
+        simple["additionalProperties"] = True
+    return simple if "type" in simple or "enum" in simple else simple | _ANY_VALUE
+
+
+def calls_written_as_text(text: str) -> list[tuple[str, Any]]:
+    """The tool calls of a reply that is nothing but their JSON, as a model writes them when its server cannot."""
+    tagged = [piece.partition("</tool_call>")[0] for piece in text.split("<tool_call>")[1:]]
+    calls: list[Any] = []
+    for piece in tagged or [text]:
+        try:
+            value = orjson.loads(_WRAPPING.sub("", piece.strip()))
+        except orjson.JSONDecodeError:
+            return []
+        calls += value if isinstance(value, list) else [value]
+    found = []
+    for call in calls:
+        call = call["function"] if isinstance(call, dict) and isinstance(call.get("function"), dict) else call
+        if not (
+            isinstance(call, dict) and isinstance(call.get("name"), str) and call.keys() & {"arguments", "parameters"}
+        ):
+            return []
+        found.append((call["name"], call.get("arguments", call.get("parameters"))))
+    return found
+
+
+def was_truncated(prompt: str, reported_tokens: int) -> bool:
+    """Some servers drop what does not fit their context, say nothing, and count only what they kept."""
+    fewest_tokens = len(re.findall(r"[^\W_]+", prompt))  # No tokenizer joins words.
+    # A count below any context size is rather a server that leaves out cached tokens, unless the gap is vast.
+    believable = reported_tokens >= _SMALLEST_CONTEXT or (reported_tokens > 0 and fewest_tokens > 8000)
+    return believable and reported_tokens < 0.8 * fewest_tokens

@@ -1,0 +1,82 @@
+"""A run's tools: the actions that the gateway lists for its token, called like any other caller would."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+import orjson
+
+from hive_core.actions.manifest import tool_name
+from hive_work.runs.transcript import Got, ToolCall
+from hive_work.worker.stops import Outage, access_ended
+
+LONGEST_RESULT = 24_000
+_TAIL = 4000
+
+
+@dataclass(frozen=True)
+class Held:
+    call_id: str
+    needs_approval: bool
+
+
+class Toolset:
+    def __init__(self, client: httpx2.AsyncClient, token: str) -> None:
+        self._client = client
+        self._headers = {"authorization": f"Bearer {token}"}
+        self.listed: list[dict[str, Any]] = []
+        self._actions: dict[str, str] = {}
+
+    async def load(self) -> None:
+        listing = (await self._request("GET", "/api/actions", {})).raise_for_status().json()
+        self.listed = [action for action in listing["actions"] if action["tool"]]
+        self._actions = {
+            name: action["name"]
+            for action in self.listed
+            for name in (action["tool"], tool_name(action["name"]), action["name"])
+        }
+
+    def action_of(self, tool: str) -> str | None:
+        return self._actions.get(tool)
+
+    async def call(self, use: ToolCall, key: str) -> Got | Held:
+        """With the same `key`, a call made again after a crash or a wait gets its first answer."""
+        if not isinstance(use.arguments, dict):
+            return _refused("invalid-arguments", "The arguments were not a JSON object. Call the tool again.")
+        if use.action is None:
+            return _refused("unknown-tool", f"You have no tool {use.tool}. Use those that you were given.")
+        path = f"/api/actions/{use.action}"
+        response = await self._request("POST", path, {"idempotency-key": key}, orjson.dumps(use.arguments))
+        if response.status_code == 202:
+            held = response.json()
+            return Held(held.get("approvalId") or held["callId"], "approvalId" in held)
+        if response.status_code != 200:
+            problem = response.json()
+            return _refused(problem["code"], problem["detail"], problem.get("callId"))
+        call_id = response.headers["x-hive-call-id"]
+        return Got(content=_shortened(response.text, call_id), call_id=call_id)
+
+    async def _request(
+        self, method: str, path: str, headers: dict[str, str], body: bytes | None = None
+    ) -> httpx2.Response:
+        try:
+            response = await self._client.request(method, path, headers=self._headers | headers, content=body)
+        except httpx2.TransportError as error:
+            raise Outage from error
+        if response.status_code == 503:
+            raise Outage
+        if response.status_code == 401:
+            raise access_ended()
+        return response
+
+
+def _refused(code: str, detail: str, call_id: str | None = None) -> Got:
+    return Got(content=orjson.dumps({"error": code, "detail": detail}).decode(), failed=True, call_id=call_id)
+
+
+def _shortened(text: str, call_id: str) -> str:
+    if len(text) <= LONGEST_RESULT:
+        return text
+    head = LONGEST_RESULT - _TAIL
+    gap = f'Characters {head} to {len(text) - _TAIL} are left out. Read them with core_recover, reference "{call_id}".'
+    return f"{text[:head]}\n[{gap}]\n{text[-_TAIL:]}"
