@@ -1,0 +1,1 @@
+"""Starting the system: keys, database set-up and the launcher behind `hive up`."""

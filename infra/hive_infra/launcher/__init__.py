@@ -1,0 +1,1 @@
+"""`hive up`: every part as a child process, on an embedded Postgres."""
