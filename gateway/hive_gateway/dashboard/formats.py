@@ -1,0 +1,41 @@
+"""The templates' filters: values as people read them."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+# Controls, zero-width and direction marks, and tag characters. Joiners and line ends are ordinary text.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u2069\ufeff\U000e0000-\U000e01ef]"
+)
+
+
+def visible(text: str) -> str:
+    """Spells out characters that would hide text or reorder it, so that the owner sees what would be sent."""
+    return _UNSEEN.sub(lambda found: f"‹U+{ord(found[0]):04X}›", text)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else orjson.dumps(value).decode()
+
+
+def from_json(text: str) -> Any:
+    """A tool's result is JSON, unless it is an error's words or was shortened."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return text
+
+
+def number(amount: float) -> str:
+    return f"{amount:,.0f}"
+
+
+def counted(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {one.__name__: one for one in (visible, as_text, from_json, number, counted)}

@@ -1,0 +1,1 @@
+"""The owner's password, one-time links and sessions."""
