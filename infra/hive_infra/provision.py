@@ -1,6 +1,7 @@
 """Prepares Postgres: a role and a schema for each service, the migrations, and the embedded queue."""
 
 import time
+from typing import Final
 
 import psycopg
 from pgmq.install import get_embedded_install_sql
@@ -12,6 +13,10 @@ from hive_core.keys import derive
 from hive_core.settings import DATABASE_NAME, DATABASE_SERVICES, Settings
 
 _SEALING_SERVICES = ("gateway", "providers")
+# Text sorts and compares alike on every server, whatever its locale, and indexes outlive an update of libc.
+_CREATE_DATABASE: Final = (
+    "CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C' LOCALE_PROVIDER builtin BUILTIN_LOCALE 'C.UTF-8'"
+)
 
 
 def provision(settings: Settings) -> None:
@@ -19,7 +24,7 @@ def provision(settings: Settings) -> None:
     with _connect(settings, "postgres") as server:
         server.execute("SELECT pg_advisory_lock(8420)")  # Two starts at once take turns.
         if not server.execute("SELECT 1 FROM pg_database WHERE datname = %s", [DATABASE_NAME]).fetchone():
-            server.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(DATABASE_NAME)))
+            server.execute(sql.SQL(_CREATE_DATABASE).format(sql.Identifier(DATABASE_NAME)))
         with _connect(settings, DATABASE_NAME) as database, database.transaction():
             _require_same_keys(database, settings)
             database.execute("REVOKE ALL ON SCHEMA public FROM PUBLIC")

@@ -21,11 +21,10 @@ import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 from hive_core.errors import StartupError
 from hive_core.home import Home
 from hive_core.settings import LINKED_PARTS, Settings
-from hive_gateway.config import GatewayConfig
 from hive_infra.keyring import make_keys
 from hive_infra.launcher.children import STOP_SIGNALS, Child, stop_all
 from hive_infra.launcher.postgres import EmbeddedPostgres
-from hive_infra.parts import CANNOT_START, as_process, run_part
+from hive_infra.parts import CANNOT_START, as_process, check_settings, run_part
 
 log = logging.getLogger("hive")
 
@@ -38,7 +37,7 @@ def up(home: Home, port: int | None) -> int:
 class Launcher:
     def __init__(self, home: Home, port: int | None) -> None:
         os.umask(0o077)
-        config = GatewayConfig.from_environment(port)
+        config = check_settings(port)
         os.environ.update(HIVE_HOME=str(home.root), HIVE_PORT=str(config.port))
         self._lock = _lock_home(home)
         _require_free(config.port)
