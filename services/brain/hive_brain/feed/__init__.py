@@ -1,0 +1,1 @@
+"""Feeding: files in, notes out."""

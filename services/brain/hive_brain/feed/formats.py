@@ -1,0 +1,105 @@
+"""The text of each kind of file. This runs in the converter's process, and loads libraries only as it needs them."""
+
+import email
+import email.policy
+import json
+import re
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from pathlib import PurePath
+
+from charset_normalizer import from_bytes
+
+from hive_brain.feed.limits import MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Unreadable
+
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+_NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def text_of(name: str, data: bytes) -> str:
+    kind = PurePath(name).suffix.lower()
+    if kind not in _READERS:
+        raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(_READERS)}.")
+    text = _READERS[kind](data) if data else ""
+    if len(text) > TEXT_CHARACTERS:
+        raise Unreadable(f"It holds more than {TEXT_CHARACTERS:,} characters of text. Split it.")
+    text = _NOT_STORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    if not text.strip():
+        raise Unreadable("It holds no text. If it is a scan, run it through text recognition (OCR) first.")
+    return text
+
+
+def _plain(data: bytes) -> str:
+    if (decoded := from_bytes(data).best()) is None:
+        raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
+    return str(decoded)
+
+
+def _json(data: bytes) -> str:
+    """As written, but with escapes resolved, since nobody searches for `caf\\u00e9`."""
+
+    def resolved(string: re.Match[str]) -> str:
+        try:
+            return f'"{json.loads(string[0])}"' if "\\" in string[0] else string[0]
+        except ValueError:
+            return string[0]
+
+    return _JSON_STRING.sub(resolved, _plain(data))
+
+
+def _html(data: bytes) -> str:
+    return _markitdown("HtmlConverter", _plain(data).encode())
+
+
+def _mail(data: bytes) -> str:
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    parts = ["\n".join(f"{name}: {message[name]}" for name in ("Subject", "From", "To", "Cc", "Date") if message[name])]
+    body = message.get_body(("plain", "html"))
+    for part in message.walk():
+        is_body = part is body or (part.get_content_type() == "text/plain" and not part.get_filename())
+        if is_body:
+            text = part.get_content()
+            is_html = part.get_content_subtype() == "html"
+            parts.append(_markitdown("HtmlConverter", text.encode()) if is_html else text)
+        elif name := part.get_filename():
+            parts.append(f"Attachment: {name}")
+    return "\n\n".join(parts)
+
+
+def _markitdown(converter: str, data: bytes) -> str:
+    """The converter is named, not guessed: a guess would read a damaged file as plain text."""
+    import markitdown
+    from markitdown import converters
+
+    if zipfile.is_zipfile(BytesIO(data)):
+        with zipfile.ZipFile(BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES:
+                raise Unreadable(f"It unpacks to more than {UNPACKED_BYTES // MIB} MiB. Split it.")
+    result = getattr(converters, converter)().convert(
+        BytesIO(data),
+        markitdown.StreamInfo(charset="utf-8"),
+        archive_limits=markitdown.ArchiveLimits(max_member_bytes=UNPACKED_BYTES, max_total_bytes=UNPACKED_BYTES),
+        # The library counts a character once for each of up to three passes.
+        pdf_limits=markitdown.PdfLimits(max_total_chars=3 * TEXT_CHARACTERS, max_output_chars=TEXT_CHARACTERS),
+        escape_underscores=False,
+        escape_asterisks=False,
+    )
+    text: str = result.markdown
+    return f"# {result.title.strip()}\n\n{text}" if result.title and result.title.strip() not in text else text
+
+
+_READERS: dict[str, Callable[[bytes], str]] = {
+    ".pdf": partial(_markitdown, "PdfConverter"),
+    ".docx": partial(_markitdown, "DocxConverter"),
+    ".xlsx": partial(_markitdown, "XlsxConverter"),
+    ".xls": partial(_markitdown, "XlsConverter"),
+    ".pptx": partial(_markitdown, "PptxConverter"),
+    ".epub": partial(_markitdown, "EpubConverter"),
+    **dict.fromkeys((".html", ".htm"), _html),
+    ".eml": _mail,
+    **dict.fromkeys((".json", ".jsonl"), _json),
+    # A table is kept as written. Parsing it would mean guessing the separator, and a wrong guess splits 1,5 in two.
+    **dict.fromkeys((".csv", ".tsv", ".md", ".markdown", ".txt"), _plain),
+}

@@ -1,0 +1,1 @@
+"""Notes: saving, reading, listing and deleting, and who may see which."""

@@ -1,0 +1,1 @@
+"""Keyword search over an index that is rebuilt from Postgres."""

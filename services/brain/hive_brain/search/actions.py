@@ -1,0 +1,86 @@
+"""Searching the brain, and asking how far its index is."""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+from typing import Annotated
+
+from sqlalchemy import BigInteger, any_, bindparam, func, select
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from hive_brain.notes.fields import Tags
+from hive_brain.notes.spaces import label_content, visible_spaces, visible_to
+from hive_brain.notes.tables import NoteRow, Trust
+from hive_brain.search.indexer import Indexer
+from hive_core.actions import Call, action
+from hive_core.schema import Model, PageSize, doc
+from hive_core.service.discovery import resource
+from hive_core.service.runtime import Service
+
+_NOTES_OF_REVISIONS = select(NoteRow.revision, NoteRow.id, NoteRow.title, NoteRow.trust, NoteRow.date).where(
+    NoteRow.revision == any_(bindparam("revisions", type_=ARRAY(BigInteger)))
+)
+
+
+class Hit(Model):
+    id: str
+    title: str
+    excerpt: str
+    score: float
+    trust: Trust
+    date: datetime | None
+
+
+class Hits(Model):
+    hits: list[Hit]
+
+
+class BrainStatus(Model):
+    notes: int
+    pending: int
+    """Notes that are not yet fully indexed. A search waits for them."""
+
+
+@resource
+async def indexer(service: Service) -> AsyncIterator[Indexer]:
+    running = Indexer(service)
+    yield running
+    await running.close()
+
+
+@action("brain.search", "read", capability="brain-read", routes=["GET /api/notes/search"])
+async def search(
+    call: Call,
+    query: Annotated[str, doc("Words or a question, as plain text.", max_length=10_000)],
+    limit: PageSize = 10,
+    tags: Annotated[Tags | None, doc("Only notes that have all of these.")] = None,
+) -> Hits:
+    """Searches the shared notes and documents, and your private ones. Gives an excerpt of each, best first."""
+    matches = await call.use(Indexer).search(query, visible_spaces(call.caller), tags or (), limit)
+    if not matches:
+        return Hits(hits=[])
+    # The index only proposes. What exists, who may see it and how far it is trusted come from Postgres.
+    visible = _NOTES_OF_REVISIONS.where(visible_to(call.caller))
+    rows = await call.db.execute(visible, {"revisions": [match.revision for match in matches]})
+    notes = {row.revision: row for row in rows}
+    hits = [
+        Hit(
+            id=note.id,
+            title=note.title,
+            excerpt=match.excerpt,
+            score=round(match.score, 4),
+            trust=note.trust,
+            date=note.date,
+        )
+        for match in matches
+        if (note := notes.get(match.revision))
+    ]
+    label_content(call, (hit.trust for hit in hits))
+    return Hits(hits=hits)
+
+
+@action("brain.status", "read", capability="brain-read", routes=["GET /api/notes/status"])
+async def status(call: Call) -> BrainStatus:
+    """Counts the notes that you can see, and those still being indexed."""
+    pending = await call.use(Indexer).pending(visible_spaces(call.caller))
+    notes = await call.db.scalar(select(func.count()).select_from(NoteRow).where(visible_to(call.caller)))
+    return BrainStatus(notes=notes or 0, pending=pending)

@@ -1,0 +1,173 @@
+"""Keeps the index level with Postgres, which is the truth.
+
+A save only marks its note as waiting. Waiting notes are indexed together a moment later, or by the next search.
+The marks need not survive a crash: each start compares the revisions on both sides.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import event, select
+
+from hive_brain.notes.tables import NoteRow
+from hive_brain.search.keyword_index import IndexedNote, KeywordIndex
+from hive_brain.search.ranking import Match, rank
+from hive_core.errors import Unavailable
+from hive_core.service.runtime import Service
+
+log = logging.getLogger("hive.brain")
+
+T = TypeVar("T")
+
+TOPIC = "notes"
+"""Published when notes were added or deleted."""
+
+_GATHER_SECONDS = 0.25
+_REST_AFTER_SECONDS = 5
+_BATCH_NOTES, _BATCH_CHARACTERS = 500, 2_000_000
+
+
+class IndexBroken(Unavailable):
+    code = "index-unavailable"
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    space: str | None
+    characters: int
+
+
+class Indexer:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._index = KeywordIndex(service.settings.home.data("brain"))
+        self._thread = ThreadPoolExecutor(1, "index")
+        self._waiting: dict[int, _Waiting] = {}
+        self._compared = False
+        self._broken = False
+        self._writing = asyncio.Lock()
+        self._woken = asyncio.Event()
+        self._woken.set()
+        # A connection that broke during a commit may have stored a note that nobody told us about.
+        event.listen(service.database.engine.sync_engine, "invalidate", self._doubt)
+        service.spawn(self._keep_up())
+
+    def changed(self, note: NoteRow) -> None:
+        """Call this once the note's saving or deletion is committed."""
+        self._waiting[note.revision] = _Waiting(note.space, note.characters)
+        self._woken.set()
+
+    async def pending(self, spaces: Sequence[str] | None) -> int:
+        if not self._compared:
+            await self._exclusively(self._compare)
+        return sum(spaces is None or note.space in spaces for note in self._waiting.values())
+
+    async def search(self, query: str, spaces: Sequence[str] | None, tags: Sequence[str], limit: int) -> list[Match]:
+        async def attempt() -> list[Match]:
+            if self._waiting or not self._compared:
+                await self._exclusively(self._catch_up)
+            return await self._in_thread(lambda: rank(self._index.searcher(), query, spaces, tags, limit))
+
+        with suppress(IndexBroken):
+            return await attempt()
+        return await attempt()
+
+    async def close(self) -> None:
+        with suppress(IndexBroken):
+            await self._in_thread(self._index.rest)
+        self._thread.shutdown()
+
+    async def _keep_up(self) -> None:
+        while True:
+            await self._woken.wait()
+            await asyncio.sleep(_GATHER_SECONDS)
+            self._woken.clear()
+            try:
+                await self._exclusively(self._catch_up)
+                self._service.report("index", None)
+                try:
+                    await asyncio.wait_for(self._woken.wait(), _REST_AFTER_SECONDS)
+                except TimeoutError:
+                    await self._exclusively(lambda: self._in_thread(self._index.rest))
+            except Exception as error:
+                reason = str(error).partition("\n")[0]
+                self._service.report("index", f"The brain cannot index its notes: {reason}")
+                await asyncio.sleep(1)
+                self._woken.set()
+
+    async def _exclusively(self, step: Callable[[], Awaitable[None]]) -> None:
+        """Runs `step` alone. One that finds the index broken gets a second try, on a new index."""
+        async with self._writing:
+            with suppress(IndexBroken):
+                return await step()
+            await step()
+
+    async def _compare(self) -> None:
+        if self._compared:
+            return
+        if self._broken:
+            await self._in_thread(self._index.discard)
+            self._broken = False
+        indexed = await self._in_thread(self._index.revisions)
+        async with self._service.database.session() as db:
+            stored = await db.execute(select(NoteRow.revision, NoteRow.space, NoteRow.characters))
+        for revision, space, characters in stored:
+            if revision in indexed:
+                indexed.remove(revision)
+            else:
+                self._waiting[revision] = _Waiting(space, characters)
+        self._waiting |= dict.fromkeys(indexed, _Waiting(None, 0))
+        self._compared = not self._broken
+
+    async def _catch_up(self) -> None:
+        await self._compare()
+        if not (taken := dict(self._waiting)):
+            return
+        for revisions in _batches(taken):
+            await self._write(revisions)
+        await self._in_thread(self._index.commit)
+        # A note that changed again meanwhile has a new mark, and keeps waiting.
+        self._waiting = {revision: note for revision, note in self._waiting.items() if taken.get(revision) is not note}
+        self._service.publish(TOPIC)
+
+    async def _write(self, revisions: list[int]) -> None:
+        columns = select(NoteRow.revision, NoteRow.space, NoteRow.tags, NoteRow.title, NoteRow.text)
+        async with self._service.database.session() as db:
+            notes = [IndexedNote(*row) for row in await db.execute(columns.where(NoteRow.revision.in_(revisions)))]
+        await self._in_thread(lambda: self._index.replace(revisions, notes))
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        def guarded() -> T:
+            try:
+                return work()
+            except BaseException as error:  # A panic in tantivy is not an Exception.
+                raise IndexBroken(f"The search index failed ({error}). Check the disk's free space.") from error
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
+        except IndexBroken as error:
+            log.warning("The search index will be rebuilt: %s", error.__cause__)
+            self._broken = True
+            self._doubt()
+            raise
+
+    def _doubt(self, *_: object) -> None:
+        self._compared = False
+        self._woken.set()
+
+
+def _batches(waiting: dict[int, _Waiting]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    characters = 0
+    for revision, note in waiting.items():
+        if len(batch) == _BATCH_NOTES or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+        batch.append(revision)
+        characters += note.characters
+    yield batch

@@ -1,0 +1,69 @@
+"""Turns text into index terms, the same way for notes and queries. Not safe to share between threads."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+ENGLISH = "english"
+LANGUAGES = (
+    *(ENGLISH, "danish", "dutch", "finnish", "french", "german", "hungarian"),
+    *("italian", "norwegian", "portuguese", "russian", "spanish", "swedish"),
+)
+
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\ufe00-\ufe0f]")
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark off words.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+"
+)
+
+
+def language_of(text: str) -> str:
+    """The language whose common words the text opens with. English, unless another clearly has more."""
+    sample = text[:400].lower()
+    words = len(_without_common_words(None).analyze(sample))
+    counts = {language: words - len(_without_common_words(language).analyze(sample)) for language in LANGUAGES}
+    counts[ENGLISH] = counts[ENGLISH] * 2 + 1  # Its list is much the shortest.
+    return max(counts, key=counts.__getitem__)
+
+
+def note_terms(text: str, language: str) -> list[str]:
+    if text.isascii():
+        return _stemmer(language).analyze(text.lower())
+    spaced = _UNSPACED.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _fold(text))
+    return _stemmer(language).analyze(spaced)
+
+
+def query_terms(query: str, languages: Iterable[str]) -> list[tuple[str, ...]]:
+    """For each word of the query, its stems in these languages: a note may be in any of them."""
+    spaced = _UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or [run[0]])} ", _fold(query))
+    words = _without_common_words(ENGLISH).analyze(spaced) or _without_common_words(None).analyze(spaced)
+    stemmers = list(map(_stemmer, languages))
+    stems = (tuple(sorted({stem for stemmer in stemmers for stem in stemmer.analyze(word)})) for word in words)
+    return list(dict.fromkeys(stems))
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def _words() -> TextAnalyzerBuilder:
+    # The built-in tokenizer would split Hindi and Tamil words at their marks.
+    return TextAnalyzerBuilder(Tokenizer.regex(r"[\p{L}\p{N}\p{M}]+"))
+
+
+@cache
+def _stemmer(language: str) -> TextAnalyzer:
+    return _words().filter(Filter.ascii_fold()).filter(Filter.stemmer(language)).build()
+
+
+@cache
+def _without_common_words(language: str | None) -> TextAnalyzer:
+    return (_words().filter(Filter.stopword(language)) if language else _words()).build()
