@@ -1,0 +1,29 @@
+"""What a group of processes uses."""
+
+from contextlib import suppress
+
+import psutil
+
+
+def family(*processes):
+    """These processes, and all that they started."""
+    roots = [psutil.Process(process.pid) for process in processes]
+    return [one for root in roots for one in (root, *root.children(recursive=True))]
+
+
+def cpu_seconds(processes):
+    """User and system time. A child that has ended still counts, through its parent."""
+    return _total(processes, lambda process: sum(process.cpu_times()[:4]))
+
+
+def pss_mib(processes):
+    """Memory, with each shared page divided among the processes that share it. Linux only."""
+    return _total(processes, lambda process: process.memory_full_info().pss) / 2**20
+
+
+def _total(processes, amount):
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += amount(process)
+    return total
