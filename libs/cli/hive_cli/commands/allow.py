@@ -1,0 +1,26 @@
+from argparse import ArgumentParser, Namespace
+
+from hive_cli.connection import connected
+from hive_cli.terminal import CommandError, say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="from `hive approvals`")
+    parser.add_argument("--day", action="store_true", help="end an app's access after 24 hours")
+
+
+def is_app_request(id: str) -> bool:
+    return id.startswith("request_")
+
+
+def run(args: Namespace) -> None:
+    with connected(args.home) as hive:
+        if is_app_request(args.id):
+            hive.apps.decide(request_id=args.id, decision="allow-day" if args.day else "allow")
+            return say("Allowed for a day." if args.day else "Allowed until you remove it.")
+        if args.day:
+            raise CommandError("--day is for an app's request. A call is allowed once, so leave it out.")
+        call = hive.approvals.decide(id=args.id, decision="allow")
+    if call["error"]:
+        raise CommandError(f"Allowed, but {call['action']} did not succeed: {call['error']['detail']}")
+    say(f"Allowed. {call['action']} is {'done' if call['status'] == 'done' else 'under way'}.")

@@ -1,0 +1,47 @@
+from argparse import Namespace
+
+from hive_cli.connection import connected
+from hive_cli.terminal import as_json, say
+from hive_client.actions.approvals import Approval
+from hive_client.actions.apps import AccessRequest
+
+_RESOLVE = """hive call approvals.resolve '{"id": "%s", "resolution": "happened"}' (or did-not-happen, or retry)"""
+
+
+def run(args: Namespace) -> None:
+    with connected(args.home) as hive:
+        requests = hive.apps.requests()["requests"]
+        waiting, in_doubt = hive.approvals.list(status="pending"), hive.approvals.list(status="outcome-unknown")
+    for request in requests:
+        _show_request(request)
+    for call in waiting["approvals"]:
+        _show_call(call, "wants to call", call["reason"])
+    for call in in_doubt["approvals"]:
+        _show_call(call, "has an unknown outcome for", f"Check what happened, then: {_RESOLVE % call['id']}")
+    if more := sum((listed["total"] or 0) - len(listed["approvals"]) for listed in (waiting, in_doubt)):
+        say(f"{more} more will be listed once these are answered.")
+    if requests or waiting["approvals"]:
+        say("Answer with `hive allow ID` or `hive deny ID`.")
+    elif not in_doubt["approvals"]:
+        say("Nothing waits for you.")
+
+
+def _show_request(request: AccessRequest) -> None:
+    say(f"{request['requestId']} {request['appName']} wants to use HivemindOS")
+    for asked in request["capabilities"]:
+        say(f"{asked['title']}{' (Sensitive)' if asked['sensitive'] else ''}: {asked['description']}", indent=2)
+    if request["reason"]:
+        say(f"The app says: {request['reason']}", indent=2)
+    if request["nameTaken"]:
+        say("Another app already holds access under this name, and this one has not shown that it is the same.", 2)
+    print()
+
+
+def _show_call(call: Approval, verb: str, note: str | None) -> None:
+    for_app = f" (for {call['appName']})" if call["appName"] not in (None, call["callerName"]) else ""
+    say(f"{call['id']} {call['callerName']}{for_app} {verb} {call['action']}")
+    if call["facts"] and call["facts"]["summary"]:
+        say(call["facts"]["summary"], indent=2)
+    print(f"  Arguments: {as_json(call['arguments'])}")  # Whole and exact: they are what an answer binds.
+    say(note, indent=2)
+    print()

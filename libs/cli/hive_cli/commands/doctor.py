@@ -1,0 +1,48 @@
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from hive_cli.connection import connected
+from hive_cli.install import find_install
+from hive_cli.terminal import CommandError, say_table
+from hive_client import Hive
+
+OK, NOTE, PROBLEM = "ok", "note", "PROBLEM"
+Finding = tuple[str, str, str]
+
+
+def run(args: Namespace) -> int:
+    findings: list[Finding] = []
+    if home := find_install(args.home).home:
+        findings.append(_check_keys(home.root / "private"))
+    try:
+        with connected(args.home, retry_seconds=0) as hive:
+            hive.reply_seconds = 20
+            findings.extend(_check_running(hive))
+    except CommandError as error:
+        findings.append((PROBLEM, "HivemindOS", str(error)))
+    say_table(findings)
+    return int(any(verdict == PROBLEM for verdict, _, _ in findings))
+
+
+def _check_running(hive: Hive) -> Iterator[Finding]:
+    status = hive.system.status()
+    yield OK, "HivemindOS", f"Version {status['version']} is running at {hive.url}."
+    for part in status["parts"]:
+        yield OK if part["ready"] else PROBLEM, part["name"], " ".join(part["problems"]) or "Ready."
+    models = hive.models.list()["models"]
+    for model in models:
+        state = f"Lacks: {model['lacks']}" if model["lacks"] else f"{model['model']} at {model['baseUrl']}"
+        yield PROBLEM if model["lacks"] else OK, f"model {model['id']}", state
+    if not models:
+        yield NOTE, "models", "None is set up, and only agents need one. `hive actions models.add` shows how."
+
+
+def _check_keys(private: Path) -> Finding:
+    # The folders above them do not count: under Compose those are mount points, which Docker makes.
+    exposed = [path for path in private.glob("*/**/*") if path.stat().st_mode & 0o077]
+    exposed += [folder for folder in private.glob("*/") if folder.stat().st_mode & 0o077]
+    if not exposed:
+        return OK, "keys", f"Only their owner can open the keys in {private}."
+    return PROBLEM, "keys", f"Other users can open {exposed[0]}. Run: chmod -R go-rwx {shlex.quote(str(private))}"

@@ -1,0 +1,96 @@
+import os
+import stat
+from argparse import ArgumentParser, Namespace
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
+
+from hive_cli.connection import connected
+from hive_cli.terminal import CommandError, counted, say, tell
+from hive_client import Hive, Invalid, TooLarge
+
+_BATCH_FILES = 20
+_BATCH_BYTES = 8 * 2**20
+_LARGEST_FILE = 40 * 2**20
+
+Named = tuple[str, Path]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="files, or folders to go through")
+
+
+def run(args: Namespace) -> int:
+    if missing := [path for path in args.paths if not path.exists()]:
+        raise CommandError(f"There is no file or folder {missing[0]}. Nothing was fed.")
+    with connected(args.home) as hive:
+        feeding = _Feeding(hive)
+        files = [named for path in args.paths for named in feeding.find(path)]
+        try:
+            for done, batch in feeding.batches(files):
+                feeding.send(batch)
+                tell(f"{done} of {counted(len(files), 'file')}")
+        finally:
+            say(f"Fed {counted(feeding.fed, 'file')}." + (f" {feeding.failed} failed." if feeding.failed else ""))
+    return int(feeding.failed > 0)
+
+
+class _Feeding:
+    def __init__(self, hive: Hive) -> None:
+        self._hive, self.fed, self.failed = hive, 0, 0
+
+    def find(self, path: Path) -> Iterator[Named]:
+        if not path.is_dir():
+            yield path.name, path
+            return
+        for folder, folders, names in os.walk(path, onerror=lambda error: self._fail(error.filename, error.strerror)):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            links = [name for name in folders if Path(folder, name).is_symlink()]
+            for file in (Path(folder, name) for name in sorted(names + links) if not name.startswith(".")):
+                yield file.relative_to(path).as_posix(), file
+
+    def batches(self, files: list[Named]) -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
+        """Each batch, with how many of the files are dealt with once it is sent."""
+        batch: list[tuple[str, bytes]] = []
+        for done, (name, path) in enumerate(files):
+            try:
+                data = _read(path)
+            except (OSError, ValueError) as error:
+                self._fail(name, getattr(error, "strerror", error))
+                continue
+            if batch and (len(batch) == _BATCH_FILES or len(data) + sum(len(one) for _, one in batch) > _BATCH_BYTES):
+                yield done, batch
+                batch = []
+            batch.append((os.fsencode(name).decode(errors="replace"), data))
+        if batch:
+            yield len(files), batch
+
+    def send(self, batch: list[tuple[str, bytes]]) -> None:
+        try:
+            report = self._hive.brain.feed(
+                files=[{"name": name, "dataBase64": b64encode(data).decode()} for name, data in batch]
+            )
+        except (Invalid, TooLarge) as error:
+            if len(batch) == 1:
+                return self._fail(batch[0][0], error)
+            for file in batch:  # One file that is refused must not take the others with it.
+                self.send([file])
+            return
+        self.fed += len(report["imported"])
+        for failure in report["failures"]:
+            self._fail(failure["name"], failure["reason"])
+
+    def _fail(self, name: str, reason: object) -> None:
+        self.failed += 1
+        tell(f"{name}: {reason}")
+
+
+def _read(path: Path) -> bytes:
+    facts = path.stat()
+    if stat.S_ISDIR(facts.st_mode):
+        raise ValueError("It is a link to a folder. To feed that folder, name it too.")
+    if not stat.S_ISREG(facts.st_mode):
+        raise ValueError("It is not an ordinary file.")
+    if facts.st_size > _LARGEST_FILE:
+        raise ValueError(f"It is over {_LARGEST_FILE // 2**20} MiB. Split it, or save its text alone.")
+    return path.read_bytes()

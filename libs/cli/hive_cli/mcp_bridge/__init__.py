@@ -1,0 +1,1 @@
+"""`hivemind-mcp`: HivemindOS as a stdio MCP server."""

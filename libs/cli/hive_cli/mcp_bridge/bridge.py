@@ -1,0 +1,94 @@
+"""Tools as actions: listing them, and taking one call through access and approval to its result."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from hive_cli.install import Install, find_install, setting
+from hive_cli.mcp_bridge.access import Access
+from hive_cli.mcp_bridge.attempts import Attempt, attempt, forget_old_attempts
+from hive_cli.mcp_bridge.files import digest, state_folder
+from hive_client import AsyncHive, Held, NeedsAccess, NotFound, Unauthorized
+from hive_client.shapes import Json, ListedAction
+
+Report = Callable[[str], None]
+
+_OUTAGE_SECONDS = 300
+
+
+class Bridge:
+    def __init__(self, chosen_home: str | None) -> None:
+        self._home, self._given_token = chosen_home, setting("HIVE_TOKEN")
+        self.tools: dict[str, ListedAction] = {}
+
+    async def refresh(self) -> None:
+        async with _client(find_install(self._home), self._given_token, patient=False) as hive:
+            if self._given_token:
+                actions = await hive.list_actions()
+            else:
+                actions = [action for offer in await hive.list_capabilities() for action in offer["actions"]]
+        self.tools = {action["tool"]: action for action in actions if action["tool"]}
+
+    async def call(self, client_name: str, tool: str, arguments: Json, key: str | None, report: Report) -> Json:
+        action = await self._find(tool)
+        install = find_install(self._home)  # Each time: it may have been started since, or on another port.
+        folder = state_folder(install)
+        forget_old_attempts(folder)
+        with attempt(folder, digest(self._given_token, client_name, action["name"], arguments, key)) as current:
+
+            async def call_as(token: str | None) -> Json:
+                async with _client(install, token, patient=True) as hive:
+                    report(f"{tool} is under way.")
+                    return await _finish(hive, action, arguments, key, current, report)
+
+            if self._given_token:
+                return await call_as(self._given_token)
+            access = Access(folder, client_name)
+            while True:
+                token = access.token
+                try:
+                    return await call_as(token)
+                except NeedsAccess as error:
+                    capability, is_known = error.capability, True
+                except Unauthorized:
+                    capability, is_known = str(action["capability"]), False
+                async with _client(install, token, patient=False) as hive:
+                    await access.obtain(hive, capability, action["tool"] or tool, report, is_known=is_known)
+
+    async def _find(self, tool: str) -> ListedAction:
+        if self._known(tool) is None:
+            await self.refresh()
+        if action := self._known(tool):
+            return action
+        raise NotFound({"code": "unknown-action", "detail": f"No tool {tool[:100]} is open to this caller."})
+
+    def _known(self, tool: str) -> ListedAction | None:
+        by_action = (action for action in self.tools.values() if action["name"].replace(".", "_") == tool)
+        return self.tools.get(tool) or next(by_action, None)
+
+
+def _client(install: Install, token: str | None, *, patient: bool) -> AsyncHive:
+    hive = AsyncHive(install.url, token, ca_file=setting("HIVE_CA_FILE"), retry_seconds=_OUTAGE_SECONDS)
+    if not patient:
+        hive.retry_seconds, hive.reply_seconds = 0, 20
+    return hive
+
+
+async def _finish(
+    hive: AsyncHive, action: ListedAction, arguments: Json, key: str | None, current: Attempt, report: Report
+) -> Json:
+    if not (current.held_id and await _is_ours(hive, current.held_id)):
+        if key is None and action["effect"] != "read":
+            key = current.key
+        try:
+            return await hive.call(action["name"], arguments, idempotency_key=key)
+        except Held as held:
+            current.note(held.id)
+    report(f"Waiting for the owner to approve this call: answer the card, or run `hive allow {current.held_id}`.")
+    return await hive.wait(current.held_id)
+
+
+async def _is_ours(hive: AsyncHive, call_id: str) -> bool:
+    """False for a call that this client made before the owner removed it, when it was another app."""
+    with suppress(NotFound):
+        return bool(await hive.approvals.get(id=call_id))
+    return False

@@ -1,0 +1,27 @@
+"""`hivemind-mcp`."""
+
+from argparse import ArgumentParser
+
+from hive_cli.main import HOME_HELP
+from hive_cli.terminal import run_command
+
+
+def main() -> None:
+    parser = ArgumentParser(
+        prog="hivemind-mcp",
+        description="Serves the tools of HivemindOS to an MCP client, over stdio.",
+        epilog="It asks the owner for what each tool needs. With HIVE_TOKEN set, it acts as that caller instead.",
+    )
+    parser.add_argument("--home", metavar="DIR", help=HOME_HELP)
+    args = parser.parse_args()
+    run_command(lambda: _serve(args.home))
+
+
+def _serve(home: str | None) -> None:
+    # Here, so that --help does not wait for the SDK to load.
+    import asyncio
+
+    from hive_cli.mcp_bridge.bridge import Bridge
+    from hive_cli.mcp_bridge.server import BridgeServer
+
+    asyncio.run(BridgeServer(Bridge(home)).serve())
