@@ -30,7 +30,6 @@ x-part: &part
   <<: *confined
   image: ${HIVE_IMAGE:-hivemindos}
   pull_policy: never # `init` builds it.
-  user: ${HIVE_UID:-1000}:${HIVE_GID:-1000}
   read_only: true
   tmpfs: [/tmp]
   environment: *environment
@@ -53,11 +52,6 @@ services:
     network_mode: none
     networks: []
     depends_on: {}
-    environment:
-      <<: *environment
-      HIVE_UID: ${HIVE_UID:-}
-      HIVE_GID: ${HIVE_GID:-}
-      HIVE_VAULT: ${HIVE_VAULT:-}
     volumes:
       - gateway-keys:/hive/private/gateway
       - work-keys:/hive/private/work
@@ -77,7 +71,6 @@ services:
       - mail-home:/volumes/homes/mail
       - payments-home:/volumes/homes/payments
       - machine-home:/volumes/homes/machine
-      - ${HIVE_VAULT:-vault}:/volumes/vault
 
   # Makes each service's role and schema, and brings its tables up to date.
   migrate:
@@ -125,7 +118,6 @@ services:
     volumes:
       - brain-home:/hive
       - brain-keys:/hive/private/brain:ro
-      - ${HIVE_VAULT:-vault}:/hive/vault
 
   providers:
     <<: *part
@@ -216,7 +208,6 @@ networks:
 
 volumes:
   postgres-data:
-  vault:
   gateway-home:
   work-home:
   brain-home:

@@ -38,10 +38,10 @@ def modes_above(home):
 def processes_of(install):
     """Found by their home and not by their parent, so that orphans count."""
     found = []
-    for process in psutil.process_iter():
+    for process in psutil.process_iter(["cmdline"], ad_value=[]):
         with suppress(psutil.Error):
             in_its_folder = process.cwd().startswith(str(install.folder))
-            if (in_its_folder or str(install.home) in " ".join(process.cmdline())) and is_alive(process):
+            if (in_its_folder or str(install.home) in " ".join(process.info["cmdline"])) and is_alive(process):
                 found.append(process)
     return found
 
@@ -111,13 +111,18 @@ def test_ctrl_c_leaves_no_process(running):
     assert "Traceback" not in running.log[logged:]
 
 
-def test_ctrl_c_during_each_step_of_the_first_start_leaves_no_process_and_a_usable_home(new_hive):
+def test_a_first_start_that_is_interrupted_at_each_step_leaves_no_process_and_a_usable_home(new_hive):
     install = new_hive()
-    for has_begun in (
-        (install.home / "postgres.new" / "PG_VERSION").exists,
-        lambda: install.part("migrate"),
-        lambda: install.part("worker"),
-    ):
+
+    def is_making_the_database():
+        return any("--pwfile" in " ".join(process.info["cmdline"]) for process in processes_of(install))
+
+    install.start(wait=False)
+    eventually(is_making_the_database)
+    install.process.kill()
+    install.process.wait()
+    eventually(lambda: processes_of(install) == [], what="the end of every process")
+    for has_begun in (is_making_the_database, lambda: install.part("migrate"), lambda: install.part("worker")):
         install.start(wait=False)
         eventually(has_begun)
         assert install.stop() == 0

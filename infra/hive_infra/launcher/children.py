@@ -4,10 +4,12 @@ import ctypes
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from hive_infra.parts import as_process
 
@@ -27,7 +29,7 @@ class Child:
     due_at: float = 0
 
     def start(self, close: tuple[int, ...] = ()) -> None:
-        parent = os.getpid()
+        parent, lifeline = os.getpid(), _lifeline()
         # Held back until the child has dropped the launcher's handlers.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         if pid := os.fork():
@@ -35,7 +37,7 @@ class Child:
             self.pid, self.started_at = pid, time.monotonic()
             return
         try:
-            self._detach(parent, close)
+            self._detach(parent, lifeline, close)
             os._exit(as_process(self.name, self.job))
         finally:
             os._exit(1)
@@ -52,21 +54,34 @@ class Child:
         self.pid = None
         return os.waitstatus_to_exitcode(status)
 
-    def _detach(self, parent: int, close: tuple[int, ...]) -> None:
+    def _detach(self, parent: int, lifeline: tuple[int, int], close: tuple[int, ...]) -> None:
         signal.set_wakeup_fd(-1)
         for number in (*STOP_SIGNALS, signal.SIGCHLD):
             signal.signal(number, signal.SIG_DFL)
-        for descriptor in close:
+        for descriptor in (*close, lifeline[1]):
             os.close(descriptor)
         os.setpgid(0, 0)  # Ctrl-C reaches the launcher alone, which stops the parts in order.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         if sys.platform == "linux":
             libc = ctypes.CDLL(None)
             libc.prctl(_PR_SET_NAME, f"hive-{self.name}".encode())
-            libc.prctl(_PR_SET_PDEATHSIG, signal.SIGQUIT if self.name == "postgres" else signal.SIGKILL)
+            if self.name == "postgres":  # It replaces this program, so the kernel must keep its watch.
+                libc.prctl(_PR_SET_PDEATHSIG, signal.SIGQUIT)
         if os.getppid() != parent:
             os._exit(1)
+        threading.Thread(target=_die_with_launcher, args=[lifeline[0]], daemon=True).start()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+
+@cache
+def _lifeline() -> tuple[int, int]:
+    """A pipe that nobody writes to. Only the launcher keeps its writing end, so it closes when the launcher dies."""
+    return os.pipe()
+
+
+def _die_with_launcher(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)  # This process, and whatever it started.
 
 
 def stop_all(children: list[Child], seconds: float) -> None:
