@@ -1,10 +1,11 @@
 """The templates' filters: values as people read them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import orjson
+from markupsafe import Markup, escape
 
 # Controls, zero-width and direction marks, and tag characters. Joiners and line ends are ordinary text.
 _UNSEEN = re.compile(
@@ -30,6 +31,11 @@ def from_json(text: str) -> Any:
         return text
 
 
+def code_spans(text: str) -> Markup:
+    """Sets what is between backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def number(amount: float) -> str:
     return f"{amount:,.0f}"
 
@@ -38,4 +44,11 @@ def counted(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
-FILTERS: dict[str, Callable[..., Any]] = {one.__name__: one for one in (visible, as_text, from_json, number, counted)}
+def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
+    """Options of a select whose values are their own labels."""
+    return [(name, name) for name in names]
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    one.__name__: one for one in (visible, as_text, from_json, code_spans, number, counted, pairs)
+}

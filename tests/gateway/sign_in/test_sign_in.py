@@ -1,28 +1,12 @@
 import re
 import ssl
-from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import pytest
 
 from tests.support.api import Api, eventually, refused
+from tests.support.browser import PASSWORD, code_in, new_code, signed_in
 from tests.support.install import free_port
-
-PASSWORD = "crème brûlée at nine"
-
-
-def code_in(url):
-    return parse_qs(urlsplit(url).query)["code"][0]
-
-
-def new_code(hive):
-    return code_in(hive.owner.call("owner.signInLink")["url"])
-
-
-def set_up(hive, password=PASSWORD):
-    browser = Api(hive.url)
-    assert browser.post("/setup", data={"code": new_code(hive), "password": password}).status_code == 303
-    return browser
 
 
 def is_signed_in(browser):
@@ -70,14 +54,14 @@ def test_the_printed_link_makes_the_account_once_and_the_session_survives_a_rest
 
 
 def test_a_new_link_resets_the_password_and_ends_every_session(hive):
-    before = set_up(hive, "the forgotten one")
+    before = signed_in(hive, "the forgotten one")
     replaced = new_code(hive)
     code = new_code(hive)
     assert is_signed_in(before)
     assert Api(hive.url).get("/setup", params={"code": replaced}).status_code == 403
     assert code not in hive.stored_text() + str(hive.owner.call("activity.list"))
 
-    after = set_up(hive)
+    after = signed_in(hive)
     assert (is_signed_in(before), is_signed_in(after), is_signed_in(hive.owner)) == (False, True, True)
     assert before.post("/sign-in", data={"password": "the forgotten one"}).status_code == 401
     decomposed = "cre\u0300me bru\u0302le\u0301e at nine"
@@ -99,5 +83,5 @@ def test_a_link_expires(hive):
     ],
 )
 def test_next_stays_on_this_site(hive, asked, reached):
-    reply = set_up(hive).post("/sign-in", data={"password": PASSWORD, "next": asked})
+    reply = signed_in(hive).post("/sign-in", data={"password": PASSWORD, "next": asked})
     assert (reply.status_code, reply.headers["location"]) == (303, reached)

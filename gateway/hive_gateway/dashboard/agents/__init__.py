@@ -1,0 +1,1 @@
+"""Agents, and conversations with them."""

@@ -1,0 +1,1 @@
+"""First steps, and the hive at a glance."""

@@ -1,0 +1,1 @@
+"""One tab for each kind of setting."""
