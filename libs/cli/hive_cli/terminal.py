@@ -54,7 +54,7 @@ def run_command(command: Callable[[], int | None]) -> NoReturn:
     try:
         code = command()
         sys.stdout.flush()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):  # Ctrl-C, or Ctrl-D at a prompt.
         code = 130
     except BrokenPipeError:  # As in `hive actions | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

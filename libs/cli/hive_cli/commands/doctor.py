@@ -40,9 +40,13 @@ def _check_running(hive: Hive) -> Iterator[Finding]:
 
 
 def _check_keys(private: Path) -> Finding:
-    # The folders above them do not count: under Compose those are mount points, which Docker makes.
-    exposed = [path for path in private.glob("*/**/*") if path.stat().st_mode & 0o077]
-    exposed += [folder for folder in private.glob("*/") if folder.stat().st_mode & 0o077]
+    # A folder that others can only list gives nothing away, and Docker makes its mount points so.
+    paths = [private, *private.rglob("*")]
+    exposed = [path for path in paths if path.stat().st_mode & (0o022 if path.is_dir() else 0o077)]
     if not exposed:
         return OK, "keys", f"Only their owner can open the keys in {private}."
-    return PROBLEM, "keys", f"Other users can open {exposed[0]}. Run: chmod -R go-rwx {shlex.quote(str(private))}"
+    return (
+        PROBLEM,
+        "keys",
+        f"Other users can read or change {exposed[0]}. Run: chmod -R go-rwx {shlex.quote(str(private))}",
+    )

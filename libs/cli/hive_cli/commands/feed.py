@@ -5,13 +5,13 @@ from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
 
+from hive_brain.feed.limits import FILE_BYTES, MIB
 from hive_cli.connection import connected
 from hive_cli.terminal import CommandError, counted, say, tell
 from hive_client import Hive, Invalid, TooLarge
 
 _BATCH_FILES = 20
-_BATCH_BYTES = 8 * 2**20
-_LARGEST_FILE = 40 * 2**20
+_BATCH_BYTES = 8 * MIB
 
 Named = tuple[str, Path]
 
@@ -91,6 +91,6 @@ def _read(path: Path) -> bytes:
         raise ValueError("It is a link to a folder. To feed that folder, name it too.")
     if not stat.S_ISREG(facts.st_mode):
         raise ValueError("It is not an ordinary file.")
-    if facts.st_size > _LARGEST_FILE:
-        raise ValueError(f"It is over {_LARGEST_FILE // 2**20} MiB. Split it, or save its text alone.")
+    if facts.st_size > FILE_BYTES:
+        raise ValueError(f"It is over {FILE_BYTES // MIB} MiB. Split it, or save its text alone.")
     return path.read_bytes()

@@ -15,8 +15,8 @@ from hive_client.conversation import access_refused
 from hive_client.shapes import AccessRequest
 from hive_core.keys import write_private
 
-_QUIET_SECONDS = 120
-"""After a denial, the same capability is not asked for again for this long."""
+QUIET_SECONDS = 120
+"""After a denial, the owner is not asked the same thing again for this long."""
 _POLL_SECONDS = 0.5
 
 
@@ -58,7 +58,7 @@ class Access:
                 asked = memory.asked.get(capability)
                 if memory.token != refused_token or (asked and asked.id == awaited and asked.status == "allowed"):
                     return
-                if asked and asked.status == "denied" and time.time() < asked.answered_at + _QUIET_SECONDS:
+                if asked and asked.status == "denied" and time.time() < asked.answered_at + QUIET_SECONDS:
                     raise access_refused("denied", f"Do not retry: go on without {tool}, or tell the user.")
                 if asked and asked.status == "expired" and asked.id == awaited:
                     raise access_refused("expired", f"Calling {tool} again asks again.")

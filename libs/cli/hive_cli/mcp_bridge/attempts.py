@@ -13,6 +13,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import IO
 
+from hive_cli.mcp_bridge.access import QUIET_SECONDS
 from hive_cli.mcp_bridge.files import try_lock
 from hive_client import HiveError, OutcomeUnknown, Unavailable
 
@@ -21,12 +22,18 @@ _KEPT_SECONDS = 3600
 
 
 class Attempt:
+    """A file that holds the key and any held call's id. Its modification time is set to when it stops counting."""
+
     def __init__(self, file: IO[str]) -> None:
         self._file = file
-        is_recent = time.time() - os.fstat(file.fileno()).st_mtime < _KEPT_SECONDS
-        key, _, held_id = (file.read() if is_recent else "").partition(" ")
-        self.key = key or token_hex(16)
-        self.note(held_id)
+        self.key, _, self.held_id = (file.read() if self.seconds_left > 0 else "").partition(" ")
+        if not self.key:
+            self.key = token_hex(16)
+            self.note("")
+
+    @property
+    def seconds_left(self) -> float:
+        return os.fstat(self._file.fileno()).st_mtime - time.time()
 
     def note(self, held_id: str) -> None:
         self.held_id = held_id
@@ -34,6 +41,10 @@ class Attempt:
         self._file.write(f"{self.key} {held_id}")
         self._file.truncate()
         self._file.flush()
+        self.keep_for(_KEPT_SECONDS)
+
+    def keep_for(self, seconds: float) -> None:
+        os.utime(self._file.fileno(), (time.time(), time.time() + seconds))
 
 
 @contextmanager
@@ -42,24 +53,25 @@ def attempt(folder: Path, call_digest: str) -> Iterator[Attempt]:
     paths = (folder / f"{call_digest}-{number}.call" for number in count())
     path, file = next((path, file) for path in paths if (file := try_lock(path)))
     with file:
-        current, is_answered = Attempt(file), False
+        current, seconds = Attempt(file), float(_KEPT_SECONDS)
         try:
             yield current
-            is_answered = True
+            seconds = 0
         except HiveError as error:
-            is_answered = not isinstance(error, Unavailable | OutcomeUnknown)
+            if error.code == "denied-by-owner":  # A model that tries again at once hears the same answer.
+                seconds = current.seconds_left if 0 < current.seconds_left < QUIET_SECONDS else QUIET_SECONDS
+            elif not isinstance(error, Unavailable | OutcomeUnknown):
+                seconds = 0
             raise
         finally:
-            if is_answered:
-                file.truncate(0)  # For a bridge that has opened it, and not yet locked it.
+            current.keep_for(seconds)
+            if not seconds:
                 path.unlink(missing_ok=True)
-            else:
-                current.note(current.held_id)  # Its time counts from now.
 
 
 def forget_old_attempts(folder: Path) -> None:
     for path in folder.glob("*.call"):
         with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > _KEPT_SECONDS and (file := try_lock(path)):
+            if path.stat().st_mtime < time.time() and (file := try_lock(path)):
                 with file:
                     path.unlink()
