@@ -4,17 +4,20 @@ import email
 import email.policy
 import json
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
 from pathlib import PurePath
+from typing import cast
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from hive_brain.feed.limits import MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Unreadable
 
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+_NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -22,19 +25,33 @@ def text_of(name: str, data: bytes) -> str:
     kind = PurePath(name).suffix.lower()
     if kind not in _READERS:
         raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(_READERS)}.")
-    text = _READERS[kind](data) if data else ""
+    if not data:
+        raise Unreadable("It is empty, so it holds no text.")
+    if _unpacked_size(data) > UNPACKED_BYTES:
+        raise Unreadable(f"It unpacks to more than {UNPACKED_BYTES // MIB} MiB. Split it.")
+    text = _READERS[kind](data)
     if len(text) > TEXT_CHARACTERS:
         raise Unreadable(f"It holds more than {TEXT_CHARACTERS:,} characters of text. Split it.")
     text = _NOT_STORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("It holds no text. If it is a scan, run it through text recognition (OCR) first.")
+    return unicodedata.normalize("NFC", text)
+
+
+def _unpacked_size(data: bytes) -> int:
+    """Office files and EPUB are zip archives."""
+    if not zipfile.is_zipfile(BytesIO(data)):
+        return len(data)
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        return sum(member.file_size for member in archive.infolist())
+
+
+def _plain(data: bytes, *, is_html: bool = False) -> str:
+    # It guesses older encodings with chardet, which must be installed: the alternative misreads short files.
+    text = UnicodeDammit(data, user_encodings=["utf-8"], is_html=is_html).unicode_markup or ""
+    if len(_NOT_TEXT.findall(text, 0, 10_000)) > min(len(text), 10_000) / 50 + 1:
+        raise Unreadable("It is not text, though its name says so. Give it the right ending, or save it as UTF-8.")
     return text
-
-
-def _plain(data: bytes) -> str:
-    if (decoded := from_bytes(data).best()) is None:
-        raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
-    return str(decoded)
 
 
 def _json(data: bytes) -> str:
@@ -50,7 +67,7 @@ def _json(data: bytes) -> str:
 
 
 def _html(data: bytes) -> str:
-    return _markitdown("HtmlConverter", _plain(data).encode())
+    return _markitdown("HtmlConverter", _plain(data, is_html=True).encode())
 
 
 def _mail(data: bytes) -> str:
@@ -60,7 +77,9 @@ def _mail(data: bytes) -> str:
     for part in message.walk():
         is_body = part is body or (part.get_content_type() == "text/plain" and not part.get_filename())
         if is_body:
-            text = part.get_content()
+            # Not `get_content`, which fails on a charset that Python does not know.
+            payload = cast(bytes, part.get_payload(decode=True))
+            text = UnicodeDammit(payload, [part.get_content_charset("utf-8")]).unicode_markup or ""
             is_html = part.get_content_subtype() == "html"
             parts.append(_markitdown("HtmlConverter", text.encode()) if is_html else text)
         elif name := part.get_filename():
@@ -68,19 +87,34 @@ def _mail(data: bytes) -> str:
     return "\n\n".join(parts)
 
 
+def _workbook(data: bytes) -> str:
+    """Every cell as it is stored. markitdown would turn 00123 into 123, NA into NaN and long numbers into 4.9e+12."""
+    import pandas  # type: ignore[import-untyped]
+
+    sheets = pandas.read_excel(BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False)
+    tables = []
+    for name, sheet in sheets.items():
+        rows = [[_cell(value) for value in row] for row in sheet.itertuples(index=False)]
+        if lines := [f"| {' | '.join(row)} |" for row in rows if any(row)]:
+            tables.append("\n".join([f"## {name}", lines[0], "|" + " --- |" * len(rows[0]), *lines[1:]]))
+    return "\n\n".join(tables)
+
+
+def _cell(value: object) -> str:
+    return " ".join(str(value).removesuffix(" 00:00:00").split()).replace("|", "\\|")
+
+
 def _markitdown(converter: str, data: bytes) -> str:
     """The converter is named, not guessed: a guess would read a damaged file as plain text."""
     import markitdown
     from markitdown import converters
 
-    if zipfile.is_zipfile(BytesIO(data)):
-        with zipfile.ZipFile(BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES:
-                raise Unreadable(f"It unpacks to more than {UNPACKED_BYTES // MIB} MiB. Split it.")
     result = getattr(converters, converter)().convert(
         BytesIO(data),
         markitdown.StreamInfo(charset="utf-8"),
-        archive_limits=markitdown.ArchiveLimits(max_member_bytes=UNPACKED_BYTES, max_total_bytes=UNPACKED_BYTES),
+        archive_limits=markitdown.ArchiveLimits(
+            max_member_bytes=UNPACKED_BYTES, max_total_bytes=UNPACKED_BYTES, ratio_grace_bytes=UNPACKED_BYTES
+        ),
         # The library counts a character once for each of up to three passes.
         pdf_limits=markitdown.PdfLimits(max_total_chars=3 * TEXT_CHARACTERS, max_output_chars=TEXT_CHARACTERS),
         escape_underscores=False,
@@ -93,8 +127,7 @@ def _markitdown(converter: str, data: bytes) -> str:
 _READERS: dict[str, Callable[[bytes], str]] = {
     ".pdf": partial(_markitdown, "PdfConverter"),
     ".docx": partial(_markitdown, "DocxConverter"),
-    ".xlsx": partial(_markitdown, "XlsxConverter"),
-    ".xls": partial(_markitdown, "XlsConverter"),
+    **dict.fromkeys((".xlsx", ".xls"), _workbook),
     ".pptx": partial(_markitdown, "PptxConverter"),
     ".epub": partial(_markitdown, "EpubConverter"),
     **dict.fromkeys((".html", ".htm"), _html),

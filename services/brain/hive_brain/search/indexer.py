@@ -48,7 +48,7 @@ class Indexer:
         self._index = KeywordIndex(service.settings.home.data("brain"))
         self._thread = ThreadPoolExecutor(1, "index")
         self._waiting: dict[int, _Waiting] = {}
-        self._compared = False
+        self._doubts, self._doubts_settled = 1, 0
         self._broken = False
         self._writing = asyncio.Lock()
         self._woken = asyncio.Event()
@@ -56,6 +56,10 @@ class Indexer:
         # A connection that broke during a commit may have stored a note that nobody told us about.
         event.listen(service.database.engine.sync_engine, "invalidate", self._doubt)
         service.spawn(self._keep_up())
+
+    @property
+    def _compared(self) -> bool:
+        return self._doubts_settled == self._doubts
 
     def changed(self, note: NoteRow) -> None:
         """Call this once the note's saving or deletion is committed."""
@@ -110,6 +114,7 @@ class Indexer:
     async def _compare(self) -> None:
         if self._compared:
             return
+        doubts = self._doubts
         if self._broken:
             await self._in_thread(self._index.discard)
             self._broken = False
@@ -122,7 +127,7 @@ class Indexer:
             else:
                 self._waiting[revision] = _Waiting(space, characters)
         self._waiting |= dict.fromkeys(indexed, _Waiting(None, 0))
-        self._compared = not self._broken
+        self._doubts_settled = doubts
 
     async def _catch_up(self) -> None:
         await self._compare()
@@ -157,7 +162,7 @@ class Indexer:
             raise
 
     def _doubt(self, *_: object) -> None:
-        self._compared = False
+        self._doubts += 1
         self._woken.set()
 
 

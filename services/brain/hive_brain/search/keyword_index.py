@@ -1,5 +1,6 @@
 """The tantivy index on disk, with one document for each section of a note. Use it from one thread."""
 
+import ctypes
 import shutil
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -72,6 +73,8 @@ class KeywordIndex:
         if writer:
             writer.wait_merging_threads()
             self._opened().reload()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc keeps freed memory until it is asked.
+            trim(0)
 
     def discard(self) -> None:
         with suppress(ValueError):

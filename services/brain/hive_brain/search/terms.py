@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -23,11 +24,10 @@ _UNSPACED = re.compile(
 
 def language_of(text: str) -> str:
     """The language whose common words the text opens with. English, unless another clearly has more."""
-    sample = text[:400].lower()
-    words = len(_without_common_words(None).analyze(sample))
-    counts = {language: words - len(_without_common_words(language).analyze(sample)) for language in LANGUAGES}
+    words = _without_common_words(None).analyze(text[:400].lower())
+    counts = Counter(language for word in words for language in _common_in(word))
     counts[ENGLISH] = counts[ENGLISH] * 2 + 1  # Its list is much the shortest.
-    return max(counts, key=counts.__getitem__)
+    return max(LANGUAGES, key=counts.__getitem__)
 
 
 def note_terms(text: str, language: str) -> list[str]:
@@ -44,6 +44,11 @@ def query_terms(query: str, languages: Iterable[str]) -> list[tuple[str, ...]]:
     stemmers = list(map(_stemmer, languages))
     stems = (tuple(sorted({stem for stemmer in stemmers for stem in stemmer.analyze(word)})) for word in words)
     return list(dict.fromkeys(stems))
+
+
+@lru_cache(maxsize=8192)
+def _common_in(word: str) -> tuple[str, ...]:
+    return tuple(language for language in LANGUAGES if not _without_common_words(language).analyze(word))
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,161 @@
+import json
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from email.message import EmailMessage
+from io import BytesIO
+from pathlib import Path
+
+import openpyxl
+import pptx
+import pytest
+
+from tests.support.api import eventually, unique
+from tests.support.documents import pdf, upload, word
+from tests.support.install import is_alive
+
+DOCUMENTS = Path(__file__).parents[4] / "shared" / "data" / "documents"
+PHRASE = "Renée Müller aus Zürich"
+
+
+def saved(document):
+    document.save(buffer := BytesIO())
+    return buffer.getvalue()
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    return saved(book)
+
+
+def slides(title):
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[0]).shapes.title.text = title
+    return saved(deck)
+
+
+def mail(html):
+    message = EmailMessage()
+    message["Subject"] = "Visit"
+    message.set_content(html, subtype="html", charset="iso-8859-1", cte="base64")
+    message.add_attachment(b"\xff\xd8", maintype="image", subtype="jpeg", filename="photo.jpg")
+    return bytes(message)
+
+
+def zip_bomb():
+    with (
+        zipfile.ZipFile(buffer := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("word/document.xml", "w") as member,
+    ):
+        for _ in range(520):
+            member.write(bytes(2**20))
+    return buffer.getvalue()
+
+
+def text_of(owner, name, data):
+    fed = owner.call("brain.feed", files=[upload(name, data)])
+    assert fed["failures"] == []
+    note = owner.call("brain.read", id=fed["imported"][0]["id"])
+    assert note["trust"] == "untrusted"
+    return " ".join(note["text"].split())
+
+
+def fresh_file():
+    return upload("note.txt", unique("text").encode())
+
+
+FILES = {
+    "letter.PDF": lambda: pdf(PHRASE),
+    "letter.docx": lambda: word("Letter", PHRASE),
+    "deck.pptx": lambda: slides(PHRASE),
+    "book.xlsx": lambda: workbook([PHRASE]),
+    "page.html": lambda: f'<meta charset="windows-1252"><script>x</script><p>{PHRASE}</p>'.encode("cp1252"),
+    "mail.eml": lambda: mail(f"<p>{PHRASE}</p>"),
+    "escaped.json": lambda: json.dumps({"who": PHRASE}).encode(),
+    "emoji.json": lambda: f'{{"name": "Sifo 👨‍🔧 ✅", "who": "{PHRASE}"}}'.encode(),
+    "excel.csv": lambda: f"Gäste\r\n\r\nname;sum\r\n{PHRASE};1,5\r\n".encode("utf-8-sig"),
+    "windows.csv": lambda: f"name;sum\r\n{PHRASE};1,5\r\n".encode("cp1252"),
+    "short.txt": lambda: f"{PHRASE}, Besançon".encode("cp1252"),
+    "notepad.txt": lambda: PHRASE.encode("utf-16"),
+    "nul.md": lambda: f"# {PHRASE}\0\n".encode(),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_kind_of_file_yields_its_text(owner, name):
+    assert PHRASE in text_of(owner, name, FILES[name]())
+
+
+def test_cells_keep_their_values(owner):
+    data = workbook(["zip", "land", "phone", "day"], ["00123", "NA", 4915112345678, date(2031, 3, 14)], ["00124"])
+    assert "| 00123 | NA | 4915112345678 | 2031-03-14 | | 00124 | | | |" in text_of(owner, "cells.xlsx", data)
+
+
+@pytest.mark.skipif(not DOCUMENTS.exists(), reason="needs the sample documents")
+def test_real_documents_yield_their_phrases(owner):
+    for sample in map(json.loads, (DOCUMENTS / "expected.jsonl").read_text().splitlines()):
+        assert sample["phrase"] in text_of(owner, sample["file"], (DOCUMENTS / sample["file"]).read_bytes())
+
+
+def test_bad_files_are_named_and_the_rest_go_on(owner):
+    bad = {
+        "scan.pdf": (pdf(""), "no text"),
+        "empty.txt": (b"", "empty"),
+        "cut.docx": (word("Cut")[:900], "could not be read"),
+        "fake.pdf": (b"just words", "could not be read"),
+        "photo.jpg": (b"\xff\xd8\xff", "kind of file"),
+        "program.txt": (bytes(range(256)) * 20, "not text"),
+        "bomb.docx": (zip_bomb(), "unpacks to more than"),
+    }
+    first, last = (upload(name, unique("text").encode()) for name in ("z.txt", "a.md"))
+    files = [
+        first,
+        *(upload(name, data) for name, (data, _) in bad.items()),
+        {"name": "x.txt", "dataBase64": "%"},
+        last,
+    ]
+    fed = owner.call("brain.feed", files=files)
+    assert [note["name"] for note in fed["imported"]] == ["z.txt", "a.md"]
+    reasons = {failure["name"]: failure["reason"] for failure in fed["failures"]}
+    assert "base64" in reasons.pop("x.txt")
+    assert {name: bad[name][1] in reason for name, reason in reasons.items()} == dict.fromkeys(bad, True), reasons
+
+
+def test_the_same_file_is_one_note_even_when_fed_at_once(owner):
+    file, notes = fresh_file(), owner.call("brain.status")["notes"]
+    with ThreadPoolExecutor(4) as pool:
+        feeds = list(pool.map(lambda _: owner.call("brain.feed", files=[file, file]), range(4)))
+    assert len({note["id"] for fed in feeds for note in fed["imported"]}) == 1
+    assert [len(fed["imported"]) for fed in feeds] == [2] * 4
+    assert owner.call("brain.status")["notes"] == notes + 1
+
+
+def test_the_converter_is_confined_replaced_and_never_left_behind(new_hive):
+    hive = new_hive(SOME_API_KEY="not-for-the-converter").start()
+
+    def converter():
+        assert hive.owner.call("brain.feed", files=[fresh_file()])["failures"] == []
+        [process] = filter(is_alive, hive.part("brain").children())
+        return process
+
+    first = converter()
+    assert converter() == first
+    assert not {"SOME_API_KEY", "HIVE_HOME"} & first.environ().keys()
+    assert not any("onnxruntime" in region.path for region in first.memory_maps())
+
+    with ThreadPoolExecutor() as pool:
+        idle = first.memory_info().rss
+        files = [upload("long.pdf", pdf(*["Some words. " * 200] * 100)), fresh_file()]
+        feeding = pool.submit(hive.owner.call, "brain.feed", files=files)
+        eventually(lambda: first.memory_info().rss > idle * 1.5)
+        first.kill()
+        fed = feeding.result()
+    assert [[file["name"] for file in fed[part]] for part in ("failures", "imported")] == [["long.pdf"], ["note.txt"]]
+
+    second = converter()
+    eventually(lambda: not is_alive(second), what="the idle converter's end")
+    third = converter()
+    hive.kill_part("brain")
+    eventually(lambda: not is_alive(third))
