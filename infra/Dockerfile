@@ -15,6 +15,6 @@ COPY . /usr/src/hivemindos
 RUN pip install --quiet --no-deps --no-build-isolation /usr/src/hivemindos \
     && install /usr/src/hivemindos/infra/healthcheck.sh /usr/local/bin/hive-healthcheck
 
-ENV HIVE_HOME=/hive HIVE_IN_CONTAINER=1 HOME=/tmp USER=hive PYTHONUNBUFFERED=1
+ENV HIVE_HOME=/hive HOME=/tmp USER=hive PYTHONUNBUFFERED=1
 USER 1000:1000
 ENTRYPOINT ["python", "-m", "hive_infra.container"]
