@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import accumulate
 from typing import Literal
 
 from sqlalchemy import select
@@ -17,6 +18,7 @@ from hive_gateway.gateway import Gateway
 from hive_gateway.guard.ask import Resolution
 
 _RESULT_SECONDS = 10
+_PAGE_BYTES = 32 * 2**20
 
 
 class Approvals(Model):
@@ -35,7 +37,9 @@ async def list_approvals(call: Call, status: ApprovalStatus | None = None, limit
     gateway = call.use(Gateway)
     if status in ("pending", "outcome-unknown"):
         records = gateway.calls.with_status("waiting" if status == "pending" else status)
-        cards = [approval_of(record, gateway.directory) for record in records[:limit]]
+        sizes_before = accumulate((len(record.arguments or b"") for record in records), initial=0)
+        page = [record for record, size in zip(records[:limit], sizes_before, strict=False) if size < _PAGE_BYTES]
+        cards = [approval_of(record, gateway.directory) for record in page]
         return Approvals(approvals=cards, total=len(records))
     query = select(CallRow).where(CallRow.reason.is_not(None)).order_by(CallRow.created_at.desc()).limit(limit)
     rows = await call.db.scalars(query.filter_by(status=status) if status else query)
@@ -50,7 +54,12 @@ async def list_approvals(call: Call, status: ApprovalStatus | None = None, limit
 
 
 @action(
-    "approvals.get", "read", capability=EVERYONE, tool=False, routes=["GET /api/approvals/{id}", "GET /api/calls/{id}"]
+    "approvals.get",
+    "read",
+    capability=EVERYONE,
+    tool=False,
+    lookup=True,
+    routes=["GET /api/approvals/{id}", "GET /api/calls/{id}"],
 )
 async def get_approval(call: Call, id: Id) -> Approval:
     """Shows a held call's status and, once it is done, its result. For the owner and for whoever made it."""

@@ -30,8 +30,8 @@ class CallBook:
             self.open[row.id] = await self._record(row)
 
     async def find(self, call_id: str) -> CallRecord | None:
-        if call_id in self.open:
-            return self.open[call_id]
+        if record := self.open.get(call_id) or self.journal.unwritten(call_id):
+            return record
         async with self._database.session() as db:
             row = await db.get(CallRow, call_id)
         return self.open.get(call_id) or (await self._record(row) if row else None)
@@ -42,7 +42,10 @@ class CallBook:
     async def settle(self, record: CallRecord) -> None:
         """Makes the record's new status durable, and only then tells those who wait for it."""
         record.resting = False
-        await self.journal.commit_surely(record)
+        if record.may_be_repeated and not record.held:
+            self.journal.note(record)  # It did nothing, and the database may be why, so its caller need not wait.
+        else:
+            await self.journal.commit_surely(record)
         if record.is_final:
             self.open.pop(record.id, None)
         record.rest()

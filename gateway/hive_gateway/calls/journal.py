@@ -33,6 +33,7 @@ class Journal:
         self._engine = database.engine.execution_options(isolation_level="AUTOCOMMIT")
         self._sealer, self._events = sealer, events
         self._unwritten: dict[str, CallRecord] = {}
+        self._being_written: dict[str, CallRecord] = {}
         self._waiting: list[asyncio.Future[None]] = []
         self._due = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
@@ -60,6 +61,10 @@ class Journal:
             except Unavailable:
                 continue  # The writer paces its own attempts.
 
+    def unwritten(self, call_id: str) -> CallRecord | None:
+        """The record, if it is newer than its row."""
+        return self._unwritten.get(call_id) or self._being_written.get(call_id)
+
     def require_room(self) -> None:
         if len(self._unwritten) > _LONGEST_BACKLOG:
             raise _unwritable()
@@ -77,8 +82,10 @@ class Journal:
             self._timer.cancel()
         batch, waiting = self._unwritten, self._waiting
         self._unwritten, self._waiting, self._timer = {}, [], None
+        self._being_written = batch
         # The first failure may only mean that Postgres restarted since the connection was last used.
         written = not batch or await self._upsert(batch) or await self._upsert(batch)
+        self._being_written = {}
         if not written:
             self._unwritten = batch | self._unwritten
         elif batch:

@@ -12,7 +12,8 @@ from hive_gateway.events import NEEDS_YOU, Events
 from hive_gateway.guard.run import Runner
 
 MOST_CARDS = 100
-"""How many calls one app, agent or run may have waiting."""
+MOST_HELD_BYTES = 256 * 2**20
+"""How much one app, agent or run may have waiting."""
 
 Resolution = Literal["happened", "did-not-happen", "retry"]
 
@@ -23,8 +24,9 @@ class Approvals:
         self._deciding = asyncio.Lock()
 
     def hold(self, record: CallRecord, reason: str) -> None:
-        if len(self._waiting_for(record)) >= MOST_CARDS:
-            raise TooMany(f"{MOST_CARDS} of your calls already wait for the owner. Wait for an answer.")
+        cards = [*self._waiting_for(record), record]
+        if len(cards) > MOST_CARDS or sum(len(card.arguments or b"") for card in cards) > MOST_HELD_BYTES:
+            raise TooMany(f"{len(cards) - 1} of your calls already wait for the owner. Wait for an answer.")
         record.status, record.reason, record.held = "waiting", reason, True
         self._calls.open[record.id] = record
         self._service.spawn(self._calls.settle(record))

@@ -32,8 +32,8 @@ class May:
         else:
             if principal.acts_for_app:
                 _require_grant(principal, spec)
-            if not self._policies.depends_on_destination(spec.name):
-                self._refuse_if_denied(principal, spec, None)
+            if self._policies.denies_everywhere(spec.name, principal.agents):
+                raise _denied(spec)
 
     def listed(self, principal: Principal) -> list[ActionSpec]:
         """The actions that this caller may use."""
@@ -51,8 +51,9 @@ class May:
         """Why the owner has to be asked, now that the facts are known. Raises if the answer is a plain no."""
         if principal.caller.kind in ("owner", "service"):
             return None
-        destination = facts.get("destination")
-        self._refuse_if_denied(principal, spec, destination)
+        rules = self._policies.governing(spec.name, principal.agents, facts.get("destination"))
+        if any(rule and rule.policy == "deny" for rule in rules):
+            raise _denied(spec)
         if principal.acts_for_app:
             if effect == "spend":
                 raise _apps_never_spend()
@@ -60,7 +61,6 @@ class May:
                 return "An app started this, and nothing goes out for an app without your say."
         if facts.get("alwaysAsk"):
             return "This always needs your say."
-        rules = self._policies.governing(spec.name, principal.agents, destination)
         # A stream cannot wait for a card. Budgets and `deny` are what limit model calls.
         if not spec.streams and any(rule and rule.policy == "ask" for rule in rules):
             return "Your policy is to ask first."
@@ -78,10 +78,9 @@ class May:
             return False
         return True
 
-    def _refuse_if_denied(self, principal: Principal, spec: ActionSpec, destination: str | None) -> None:
-        rules = self._policies.governing(spec.name, principal.agents, destination)
-        if any(rule and rule.policy == "deny" for rule in rules):
-            raise Forbidden(f"The owner's policy denies {spec.name}.", code="denied-by-policy")
+
+def _denied(spec: ActionSpec) -> Forbidden:
+    return Forbidden(f"The owner's policy denies {spec.name}.", code="denied-by-policy")
 
 
 def _holds(principal: Principal, spec: ActionSpec) -> bool:

@@ -28,6 +28,7 @@ from hive_gateway.routing.registry import Registry
 
 DASHBOARD = "dashboard"
 LONGEST_KEY = 255
+DEEPEST = 100
 
 
 class Guard:
@@ -90,16 +91,18 @@ class Guard:
         record.fingerprint = self._digest([record.action, arguments])
         async with self._key_locks.setdefault(record.id, asyncio.Lock()):
             earlier = await self._find(record.id)
-            if earlier is None or (earlier.resting and earlier.may_be_repeated):
-                if earlier and earlier.effect != "read" and earlier.fingerprint == record.fingerprint:
-                    record.status = "running"  # Its commit may have gone through unseen, so the receipt is asked first.
+            if earlier is None:
                 return await self._admit(record, spec, parent, None)
-        if earlier.fingerprint != record.fingerprint:
-            raise Conflict(
-                "This idempotency key was used for another action or other arguments. Use a new key.",
-                code="idempotency-key-reused",
-            )
-        return earlier
+            if earlier.fingerprint != record.fingerprint:
+                raise Conflict(
+                    "This idempotency key was used for another action or other arguments. Use a new key.",
+                    code="idempotency-key-reused",
+                )
+            if not (earlier.resting and earlier.may_be_repeated):
+                return earlier
+            if earlier.effect != "read":
+                record.status = "running"  # Its commit may have gone through unseen, so the receipt is asked first.
+            return await self._admit(record, spec, parent, None)
 
     async def _admit(
         self, record: CallRecord, spec: ActionSpec, parent: CallRecord | None, on_chunk: OnChunk | None
@@ -161,11 +164,11 @@ def _new_record(
 ) -> CallRecord:
     if not isinstance(arguments, dict):
         raise Invalid("The arguments must be a JSON object.")
+    _require_shallow(arguments)
     try:
-        # The two extra levels leave room for what wraps the arguments on their way.
-        encoded = orjson.dumps([[arguments]])[2:-2]
+        encoded = orjson.dumps(arguments)
     except orjson.JSONEncodeError as error:
-        raise Invalid(f"The arguments are not plain JSON, or nest over 250 levels deep: {error}.") from None
+        raise Invalid(f"The arguments are not plain JSON: {error}.") from None
     if len(encoded) > spec.max_bytes:
         raise too_large(spec)
     shown = arguments
@@ -184,6 +187,17 @@ def _new_record(
         shown_arguments=preview(shown),
         parent_id=parent.id if parent else None,
     )
+
+
+def _require_shallow(arguments: dict[str, Any]) -> None:
+    """Arguments are later wrapped in frames, rows and cards, whose serializers all have a depth limit."""
+    level: list[Any] = [arguments]
+    for _ in range(DEEPEST):
+        values = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [value for group in values for value in group if isinstance(value, dict | list)]
+        if not level:
+            return
+    raise Invalid(f"The arguments nest more than {DEEPEST} levels deep.")
 
 
 def too_large(spec: ActionSpec) -> TooLarge:

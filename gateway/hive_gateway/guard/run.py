@@ -91,12 +91,24 @@ class Runner:
 
     async def _drive(self, record: CallRecord) -> None:
         try:
-            await self._take(record, await self._final_reply(record))
+            await self._conclude(record)
         except OutcomeUnknown as error:
             record.status, record.error, record.held = "outcome-unknown", error.problem(), True
         except HiveError as error:
             record.finish("denied" if error.status == 403 or isinstance(error, Unauthorized) else "failed", error)
         await self._calls.settle(record)
+
+    async def _conclude(self, record: CallRecord) -> None:
+        try:
+            await self._take(record, await self._final_reply(record))
+        except HiveError as error:
+            if error.status != 500 or not record.is_irreversible:
+                raise
+            raise OutcomeUnknown(f"{record.action} failed partway, and may have taken effect.") from None
+        except Exception:
+            log.exception("Running %s failed", record.action)
+            kind = OutcomeUnknown if record.is_irreversible and record.status == "running" else HiveError
+            raise kind(f"{record.action} met an internal error. The server's log has the details.") from None
 
     async def _final_reply(self, record: CallRecord) -> Reply:
         crashes = 0
@@ -125,7 +137,7 @@ class Runner:
             if record.held:
                 self._recheck(record)
             reserve(record)
-            record.status = "running"
+            record.status, record.resting = "running", False
             if record.effect != "read":
                 journal = self._calls.journal
                 await (journal.commit_surely(record) if record.held else journal.commit(record))

@@ -35,12 +35,7 @@ async def revoke_agent_tokens(call: Call, agent_id: Slug) -> Done:
     """Revokes every token that `agents.token` made for this agent, and stops the runs that they started."""
     gateway = call.use(Gateway)
     key = f"agent:{agent_id}"
-    # A run that the owner started with this agent shares the space, but has no agent before its own.
-    await gateway.end_callers(
-        principal
-        for principal in gateway.directory.live.values()
-        if principal.key == key or (principal.caller.space == key and len(principal.agents) > 1)
-    )
+    await gateway.end_callers(one for one in gateway.directory.live.values() if key in (one.key, one.origin))
     return Done()
 
 
@@ -66,13 +61,14 @@ async def mint_run_token(call: Call, args: Run) -> Token:
     earlier = await directory.find(f"run:{args.follows}") if args.follows else None
     refusal = Forbidden("The access of whoever started this run was removed, or ran out.", code="access-ended")
     # A parent run may have finished; an app or agent that was cut off starts nothing.
-    if creator is None or (creator.caller.kind != "run" and not creator.is_live):
+    origin = directory.live.get(creator.origin or creator.key) if creator else None
+    if creator is None or origin is None or not origin.is_live:
         raise refusal
     async with directory.change() as change:
         run = directory.live.get(key) or known
         if run is None:
             caller = Caller(key, args.agent_name, args.space, args.agent_id)
-            run = Principal(caller, agents=(*creator.agents, args.agent_id), grants=creator.grants)
+            run = Principal(caller, origin.key, (*creator.agents, args.agent_id), origin.grants)
             for source in filter(None, (creator, earlier)):
                 run.take_labels(source.data_class, source.untrusted)
             await change.add(run)

@@ -12,6 +12,8 @@ from hive_gateway.identity.tables import CallerRow
 @dataclass(eq=False, slots=True)
 class Principal:
     caller: Caller
+    origin: str | None = None
+    """For a run, the owner, app or agent that started the first run of its tree."""
     agents: tuple[str, ...] = ()
     """The agents whose policies bind this caller: its creators', then its own."""
     grants: dict[str, datetime | None] | None = None
@@ -56,6 +58,7 @@ class Principal:
             key=self.key,
             name=self.caller.name,
             space=self.caller.space,
+            origin=self.origin,
             agents=list(self.agents),
             data_class=int(self.data_class),
             untrusted=self.untrusted,
@@ -69,6 +72,7 @@ class Principal:
     def from_row(cls, row: CallerRow) -> "Principal":
         return cls(
             caller=Caller(row.key, row.name, row.space, row.agents[-1] if row.agents else None),
+            origin=row.origin,
             agents=tuple(row.agents),
             data_class=DataClass(row.data_class),
             untrusted=row.untrusted,

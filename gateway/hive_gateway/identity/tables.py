@@ -13,6 +13,7 @@ class CallerRow(Base):
     key: Mapped[str] = mapped_column(primary_key=True)
     name: Mapped[str]
     space: Mapped[str]
+    origin: Mapped[str | None]
     agents: Mapped[list[str]] = mapped_column(ARRAY(Text))
     data_class: Mapped[int]
     untrusted: Mapped[bool]

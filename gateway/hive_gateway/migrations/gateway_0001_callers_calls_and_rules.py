@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=True),
         sa.Column("agents", sa.ARRAY(sa.Text()), nullable=False),
         sa.Column("data_class", sa.Integer(), nullable=False),
         sa.Column("untrusted", sa.Boolean(), nullable=False),

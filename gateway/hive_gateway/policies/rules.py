@@ -61,12 +61,19 @@ class Policies:
 
     def governing(self, action: str, agents: tuple[str, ...], destination: str | None) -> list[Rule | None]:
         """The winning rule for each agent behind a caller, or None where the default applies."""
+        candidates = [rule for rule in self._matching(action) if rule.covers(destination)]
+        return _first_for_each(candidates, agents)
+
+    def denies_everywhere(self, action: str, agents: tuple[str, ...]) -> bool:
+        """True if no destination would get this call past a `deny`."""
+        decisive = [rule for rule in self._matching(action) if rule.policy != "deny" or not rule.destination]
+        return any(rule and rule.policy == "deny" for rule in _first_for_each(decisive, agents))
+
+    def _matching(self, action: str) -> list[Rule]:
         if action not in self._by_action:
             self._by_action[action] = [rule for rule in self.rules if rule.matches(action)]
-        candidates = [rule for rule in self._by_action[action] if rule.covers(destination)]
-        return [
-            next((rule for rule in candidates if rule.agent_id in (None, agent)), None) for agent in agents or (None,)
-        ]
+        return self._by_action[action]
 
-    def depends_on_destination(self, action: str) -> bool:
-        return any(rule.destination and rule.matches(action) for rule in self.rules)
+
+def _first_for_each(rules: list[Rule], agents: tuple[str, ...]) -> list[Rule | None]:
+    return [next((rule for rule in rules if rule.agent_id in (None, agent)), None) for agent in agents or (None,)]

@@ -63,7 +63,7 @@ def action(
     secrets: the shared-env keys that the handler may read with `call.secret`.
     uses: the actions that this one calls, and that its approval covers.
     services: which services may call an `internal` action; `*` is all but `machine`.
-    lookup: this `internal` action only reads, so the ledger leaves it out.
+    lookup: it only reads our own bookkeeping, and often, so the ledger leaves it out.
     streams: the handler sends its output as it comes, with `call.emit`.
     max_bytes: the largest request body.
     """

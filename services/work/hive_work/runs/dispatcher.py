@@ -16,7 +16,8 @@ _STALLED = timedelta(seconds=45)
 _BATCH = 200
 
 _UNHELD = RunRow.finished_at.is_(None) & (
-    (RunRow.status == "queued") | ((RunRow.status == "running") & (RunRow.lease_until < func.now()))
+    ((RunRow.status == "queued") & (RunRow.queued_at <= func.now()))
+    | ((RunRow.status == "running") & (RunRow.lease_until < func.now()))
 )
 
 

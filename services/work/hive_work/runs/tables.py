@@ -50,6 +50,7 @@ class RunRow(Base):
     lost_leases: Mapped[int] = mapped_column(default=0)
     """Workers that died on this run since its last step."""
     queued_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    """No worker takes the run before this."""
     rung_at: Mapped[datetime | None]
     closed: Mapped[bool] = mapped_column(default=False)
     """The gateway has been told that the run is over."""

@@ -14,6 +14,7 @@ from hive_work.runs.transcript import Got, Said
 
 RENEW_SECONDS = 3
 _LASTS = timedelta(seconds=12)
+_OUTAGE_PAUSE = timedelta(seconds=2)
 
 
 class LeaseLost(Exception):
@@ -27,12 +28,15 @@ class Lease:
         self._taken_at = time.monotonic()
 
     @classmethod
-    async def take(cls, database: Database, run_id: str) -> "Lease | None":
-        """None if the run needs no worker, which is how a second delivery does nothing."""
+    async def take(cls, database: Database, run_id: str | None) -> "Lease | None":
+        """Takes this run, or else the one that has been queued longest. None if it needs no worker."""
         abandoned = (RunRow.status == "running") & (RunRow.lease_until < func.now())
+        queued = select(RunRow.id).where(RunRow.status == "queued", RunRow.finished_at.is_(None))
+        oldest = queued.where(RunRow.queued_at <= func.now()).order_by(RunRow.queued_at).limit(1)
+        wanted = run_id or oldest.with_for_update(skip_locked=True).scalar_subquery()
         taking = (
             update(RunRow)
-            .where(RunRow.id == run_id, (RunRow.status == "queued") | abandoned)
+            .where(RunRow.id == wanted, (RunRow.status == "queued") | abandoned)
             .values(
                 status="running",
                 fence=RunRow.fence + 1,
@@ -45,7 +49,7 @@ class Lease:
             run = await db.scalar(taking.returning(RunRow))
             if run is None:
                 return None
-            await announce(db, "running", run_id)
+            await announce(db, "running", run.id)
         return cls(database, run)
 
     @property
@@ -80,8 +84,8 @@ class Lease:
         await self._leave("waiting", waiting_on=call_ids, approval_id=approval_id)
 
     async def give_back(self, *, at_once: bool) -> None:
-        """Queues the run again: `at_once`, or for the next sweep."""
-        await self._leave("queued", queued_at=func.now(), rung_at=None if at_once else func.now())
+        """Queues the run again: `at_once`, or after a pause in which an outage may pass."""
+        await self._leave("queued", queued_at=func.now() + (timedelta() if at_once else _OUTAGE_PAUSE), rung_at=None)
 
     async def finish(self, answer: str) -> None:
         await self._leave("done", result=_storable(answer), finished_at=func.now())

@@ -1,6 +1,7 @@
 """Allowances for small models and their servers."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -40,7 +41,7 @@ def simple_schema(schema: Any, definitions: dict[str, Any] | None = None, depth:
     return simple if "type" in simple or "enum" in simple else simple | _ANY_VALUE
 
 
-def calls_written_as_text(text: str) -> list[tuple[str, Any]]:
+def calls_written_as_text(text: str, is_tool: Callable[[str], object]) -> list[tuple[str, Any]]:
     """The tool calls of a reply that is nothing but their JSON, as a model writes them when its server cannot."""
     tagged = [piece.partition("</tool_call>")[0] for piece in text.split("<tool_call>")[1:]]
     calls: list[Any] = []
@@ -57,6 +58,8 @@ def calls_written_as_text(text: str) -> list[tuple[str, Any]]:
             isinstance(call, dict) and isinstance(call.get("name"), str) and call.keys() & {"arguments", "parameters"}
         ):
             return []
+        if not (tagged or "arguments" in call or is_tool(call["name"])):
+            return []  # An answer in JSON that happens to have a name and parameters.
         found.append((call["name"], call.get("arguments", call.get("parameters"))))
     return found
 

@@ -65,7 +65,7 @@ async def ask_model(
         )
     except (AgentRunError, ValueError) as error:
         raise _stop_for(error, agent) from error
-    _recover_written_calls(response, len(messages))
+    _recover_written_calls(response, tools, len(messages))
     said = Said(
         text=response.text or "",
         tool_calls=[
@@ -91,8 +91,8 @@ async def ask_model(
     return said, tokens
 
 
-def _recover_written_calls(response: ModelResponse, turn: int) -> None:
-    written = [] if response.tool_calls else calls_written_as_text(response.text or "")
+def _recover_written_calls(response: ModelResponse, tools: Toolset, turn: int) -> None:
+    written = [] if response.tool_calls else calls_written_as_text(response.text or "", tools.action_of)
     if written:
         response.parts = [
             *(part for part in response.parts if not isinstance(part, TextPart)),

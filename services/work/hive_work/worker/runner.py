@@ -26,14 +26,24 @@ class Runner:
         self._working: dict[str, asyncio.Task[None]] = {}
 
     async def work_on(self, run_id: str) -> None:
-        """Whatever goes wrong here, the lease runs out and the sweep rings again."""
+        """Works on the run that was rung for, if nobody else has, and then on the backlog.
+
+        Celery's thread pool acknowledges only between polls, seconds apart, so a slot that waited for
+        its next message would stand idle. Whatever goes wrong here, the sweep rings again.
+        """
         try:
-            if self._service.gateway and (lease := await Lease.take(self._database, run_id)):
-                await self._hold(lease)
-        except LeaseLost:
-            log.debug("%s was cancelled, or taken over", run_id)
+            await self._work_on_one(run_id)
+            while await self._work_on_one(None):
+                pass
         except (OperationalError, Unavailable) as error:
-            log.warning("Left %s for the sweep: %s", run_id, str(error).partition("\n")[0])
+            log.warning("Left a run for the sweep: %s", str(error).partition("\n")[0])
+
+    async def _work_on_one(self, run_id: str | None) -> bool:
+        lease = await Lease.take(self._database, run_id) if self._service.gateway else None
+        if lease:
+            with suppress(LeaseLost):  # It was cancelled, or taken over.
+                await self._hold(lease)
+        return lease is not None
 
     def hear(self, payload: str | None) -> None:
         status, _, run_id = (payload or "").partition(":")
