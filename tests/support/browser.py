@@ -51,3 +51,12 @@ def owner_page(browser, hive, **options):
             "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else page.errors.append(dialog.message)
         )
         yield page
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def fill(page, **by_label):
+    for label, value in by_label.items():
+        page.get_by_label(label.replace("_", " "), exact=True).fill(value)

@@ -17,6 +17,7 @@ from hive_gateway.fronts.door import csrf_token
 from hive_gateway.guard.pipeline import DASHBOARD
 
 _LINK_SECONDS = 0.5
+_READ_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,11 @@ class Visit:
                 await asyncio.wait_for(self.gateway.registry.link(service), _LINK_SECONDS)
             except TimeoutError:
                 raise Unavailable(f"The {service} service is not running. The server’s log says why.") from None
-            return Read(await self.call(action, **arguments))
+            return Read(await asyncio.wait_for(self.call(action, **arguments), _READ_SECONDS))
+        except TimeoutError:
+            return Read(
+                error=Unavailable(f"`{action}` did not answer in {_READ_SECONDS} seconds. Reload to try again.")
+            )
         except HiveError as error:
             return Read(error=error)
 

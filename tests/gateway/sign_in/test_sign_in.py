@@ -69,10 +69,10 @@ def test_a_new_link_resets_the_password_and_ends_every_session(hive):
 
 
 def test_a_link_expires(hive):
-    code = new_code(hive)
+    browser, code = signed_in(hive), new_code(hive)
     with hive.database("gateway") as db:
         db.execute("UPDATE sign_in_links SET expires_at = now()")
-    assert Api(hive.url).post("/setup", data={"code": code, "password": PASSWORD}).status_code == 403
+    assert browser.post("/setup", data={"code": code, "password": PASSWORD}).status_code == 403
 
 
 @pytest.mark.parametrize(

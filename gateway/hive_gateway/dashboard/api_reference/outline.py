@@ -7,7 +7,7 @@ from hive_gateway.dashboard.formats import as_text
 from hive_gateway.fronts.openapi import Json
 
 _DEEPEST = 3
-_LIMITS = {"default": "default", "minimum": "at least", "maximum": "at most", "maxLength": "longest"}
+_LIMITS = {"default": "default", "minimum": "at least", "maximum": "at most", "maxLength": "length up to"}
 
 
 @dataclass(frozen=True)

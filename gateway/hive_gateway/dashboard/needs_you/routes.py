@@ -8,7 +8,7 @@ from hive_gateway.dashboard.page import Page, notice, page_router
 nav = Nav("Needs You", "/needs-you", 20, "bell")
 router = page_router(nav.path)
 
-_CARDS = 50
+_CARDS = 200
 
 
 @router.get("")
