@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy.exc import DataError, DBAPIError, OperationalError
@@ -116,7 +117,8 @@ class Dispatcher:
 async def _close(call: Call) -> None:
     if call.session is not None:
         session, call.session = call.session, None
-        await asyncio.shield(session.close())
+        with suppress(DBAPIError):  # A connection that broke has nothing left to roll back.
+            await asyncio.shield(session.close())
 
 
 def _explain(action: Action, error: Exception, *, acting: bool) -> HiveError:

@@ -8,17 +8,12 @@ from sqlalchemy import exists, func, select, update
 from hive_core.database.notifications import listen
 from hive_core.jobs import celery_app
 from hive_core.service.runtime import ANYTHING, Service
-from hive_work.runs.lifecycle import CHANNEL, FINAL, QUEUE, TASK_NAME, wake_runs
+from hive_work.runs.lifecycle import CHANNEL, FINAL, QUEUE, TASK_NAME, UNHELD, wake_runs
 from hive_work.runs.tables import RunRow
 
 _RING_AGAIN = timedelta(seconds=8)
 _STALLED = timedelta(seconds=45)
 _BATCH = 200
-
-_UNHELD = RunRow.finished_at.is_(None) & (
-    ((RunRow.status == "queued") & (RunRow.queued_at <= func.now()))
-    | ((RunRow.status == "running") & (RunRow.lease_until < func.now()))
-)
 
 
 class RunDispatcher:
@@ -57,9 +52,9 @@ class RunDispatcher:
 
     async def _ring(self) -> None:
         """A lost message costs only time, and a second one does nothing."""
-        due = _UNHELD & (RunRow.rung_at.is_(None) | (RunRow.rung_at < func.now() - _RING_AGAIN))
+        due = UNHELD & (RunRow.rung_at.is_(None) | (RunRow.rung_at < func.now() - _RING_AGAIN))
         # Only the head of the queue is rung for again, so a long backlog does not flood the broker.
-        head = select(RunRow.id).where(_UNHELD).order_by(RunRow.queued_at).limit(_BATCH)
+        head = select(RunRow.id).where(UNHELD).order_by(RunRow.queued_at).limit(_BATCH)
         ringing = update(RunRow).where(due, RunRow.rung_at.is_(None) | RunRow.id.in_(head)).values(rung_at=func.now())
         async with self._database.transaction() as db:
             runs = list(await db.execute(ringing.returning(RunRow.queued_at, RunRow.id)))
@@ -101,7 +96,7 @@ class RunDispatcher:
             self._close_now()
 
     async def _report_stall(self) -> None:
-        waited_long = exists().where(_UNHELD, RunRow.queued_at < func.now() - _STALLED)
+        waited_long = exists().where(UNHELD, RunRow.queued_at < func.now() - _STALLED)
         working = exists().where(
             RunRow.finished_at.is_(None), RunRow.status == "running", RunRow.lease_until > func.now()
         )

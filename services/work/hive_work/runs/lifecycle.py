@@ -15,6 +15,12 @@ FINAL = ("done", "failed", "cancelled")
 TASK_NAME = "hive.run"
 QUEUE = "agents"
 
+UNHELD = RunRow.finished_at.is_(None) & (
+    ((RunRow.status == "queued") & (RunRow.queued_at <= func.now()))
+    | ((RunRow.status == "running") & (RunRow.lease_until < func.now()))
+)
+"""The runs that need a worker."""
+
 DEEPEST = 4
 LARGEST_TREE = 100
 MOST_OPEN = 1000

@@ -8,7 +8,7 @@ from sqlalchemy import case, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from hive_core.database.engine import Database
-from hive_work.runs.lifecycle import announce
+from hive_work.runs.lifecycle import UNHELD, announce
 from hive_work.runs.tables import RunRow, StepRow
 from hive_work.runs.transcript import Got, Said
 
@@ -29,19 +29,17 @@ class Lease:
 
     @classmethod
     async def take(cls, database: Database, run_id: str | None) -> "Lease | None":
-        """Takes this run, or else the one that has been queued longest. None if it needs no worker."""
-        abandoned = (RunRow.status == "running") & (RunRow.lease_until < func.now())
-        queued = select(RunRow.id).where(RunRow.status == "queued", RunRow.finished_at.is_(None))
-        oldest = queued.where(RunRow.queued_at <= func.now()).order_by(RunRow.queued_at).limit(1)
+        """Takes this run, or else the one that has waited longest. None if it needs no worker."""
+        oldest = select(RunRow.id).where(UNHELD).order_by(RunRow.queued_at).limit(1)
         wanted = run_id or oldest.with_for_update(skip_locked=True).scalar_subquery()
         taking = (
             update(RunRow)
-            .where(RunRow.id == wanted, (RunRow.status == "queued") | abandoned)
+            .where(RunRow.id == wanted, UNHELD)
             .values(
                 status="running",
                 fence=RunRow.fence + 1,
                 lease_until=func.now() + _LASTS,
-                lost_leases=RunRow.lost_leases + case((abandoned, 1), else_=0),
+                lost_leases=RunRow.lost_leases + case((RunRow.status == "running", 1), else_=0),
                 rung_at=None,
             )
         )
