@@ -14,13 +14,13 @@ def assert_migrations_match_declared_tables(settings):
     for service in DATABASE_SERVICES:
         with create_engine(settings.database_url(service), poolclass=NullPool).connect() as connection:
             differences = compare_metadata(MigrationContext.configure(connection), declared_tables(service))
-        assert differences == [], f"run: make migration SERVICE={service} MESSAGE=..."
+        assert differences == [], f"{service} needs `make migration`: {differences}"
 
 
 def assert_each_role_has_only_its_schema(settings):
     for service in DATABASE_SERVICES:
         with psycopg.connect(settings.database_url(service, "postgresql"), autocommit=True) as db:
-            assert db.execute(f"TABLE {service}.alembic_version").fetchall()
+            assert db.execute(f"TABLE {service}.alembic_version").fetchall(), service
             others = [other for other in DATABASE_SERVICES if other != service]
             for statement in (
                 *(f"TABLE {other}.alembic_version" for other in others),
