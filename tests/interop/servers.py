@@ -9,9 +9,6 @@ from pathlib import Path
 
 from tests.support.api import eventually
 
-TOOLS = Path(__file__).parents[2] / ".tools"
-"""Where they are installed. Git ignores it."""
-
 
 @contextmanager
 def serving(command, port, folder, environment=None):

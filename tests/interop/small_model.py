@@ -7,10 +7,9 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-from tests.interop.servers import TOOLS
+from tests.interop.paths import GGUF_FILE, TOOLS
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
-GGUF_FILE = TOOLS / "models" / "SmolLM2-135M-Instruct-Q8_0.gguf"
 
 
 def convert():

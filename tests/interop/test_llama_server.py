@@ -7,8 +7,8 @@ from pathlib import Path
 import openai
 import pytest
 
-from tests.interop.servers import TOOLS, serving
-from tests.interop.small_model import GGUF_FILE
+from tests.interop.paths import GGUF_FILE, TOOLS
+from tests.interop.servers import serving
 from tests.support.api import Api, eventually, unique
 from tests.support.install import free_port
 from tests.support.programs import absent

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.interop.servers import TOOLS
+from tests.interop.paths import TOOLS
 
 
 class PeerMissing(Exception):
