@@ -146,5 +146,6 @@ def _refusal(scope: Scope, headers: Headers, error: HiveError) -> Response:
         if "hx-request" in headers:
             reply.headers["hx-redirect"] = "/sign-in"
         elif "text/html" in headers.get("accept", ""):
-            return RedirectResponse(f"/sign-in?next={quote(scope['path'])}", 303)
+            url = HTTPConnection(scope).url
+            return RedirectResponse(f"/sign-in?next={quote(f'{url.path}?{url.query}'.rstrip('?'))}", 303)
     return reply

@@ -22,6 +22,5 @@ async def show_run(page: Page, id: str) -> Response:
         id=id,
         run=run,
         children=page.read("runs.list", parentId=id, limit=100),
-        agent=page.read("agents.get", id=run.value["agentId"]) if run.value else None,
         approval=page.read("approvals.get", id=approval_id) if approval_id else None,
     )

@@ -10,6 +10,7 @@ from hive_core.actions import Call, action
 from hive_core.schema import Id, Model, PageSize, Slug
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
+from hive_work.agents.agent import Agent
 from hive_work.runs.dispatcher import RunDispatcher
 from hive_work.runs.job import Status, own_run
 from hive_work.runs.tables import RunRow, StepRow
@@ -70,6 +71,8 @@ class Step(Model):
 
 
 class RunWithSteps(Run):
+    agent: Agent
+    """The settings that the run started with."""
     transcript: list[Step]
 
 
@@ -107,7 +110,7 @@ async def get_run(call: Call, id: Id) -> RunWithSteps:
             steps.append(Step(text=said.text, tools=tools, at=row.created_at))
         else:
             steps[-1].tools[row.place - 1].result = Got.model_validate_json(row.entry)
-    return RunWithSteps(**_fields(run), transcript=steps)
+    return RunWithSteps(**_fields(run), agent=Agent.model_validate(run.agent), transcript=steps)
 
 
 def _fields(run: RunRow) -> dict[str, Any]:
