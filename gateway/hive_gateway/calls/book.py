@@ -20,7 +20,7 @@ RESULTS_KEPT = timedelta(days=30)
 class CallBook:
     def __init__(self, database: Database, sealer: Sealer, directory: Directory, events: Events) -> None:
         self._database, self._sealer, self._directory, self._events = database, sealer, directory, events
-        self.journal = Journal(database, sealer, events)
+        self.journal = Journal(database.driver_url, sealer, events)
         self.open: dict[str, CallRecord] = {}
 
     async def load(self) -> None:
@@ -32,7 +32,7 @@ class CallBook:
     async def find(self, call_id: str) -> CallRecord | None:
         if record := self.open.get(call_id) or self.journal.unwritten(call_id):
             return record
-        async with self._database.session() as db:
+        async with self._database.reader() as db:
             row = await db.get(CallRow, call_id)
         return self.open.get(call_id) or (await self._record(row) if row else None)
 

@@ -5,10 +5,8 @@ import logging
 from itertools import islice
 
 import orjson
-from sqlalchemy import text
-from sqlalchemy.exc import SQLAlchemyError
+import psycopg
 
-from hive_core.database.engine import Database
 from hive_core.errors import Unavailable
 from hive_core.sealing import Sealer
 from hive_gateway.calls.record import CallRecord
@@ -21,16 +19,18 @@ log = logging.getLogger("hive.gateway")
 _BATCH_SECONDS = 0.1
 _ROWS_PER_STATEMENT = 500
 _LONGEST_BACKLOG = 20_000
-_UPSERT = text(
-    "INSERT INTO calls SELECT * FROM json_populate_recordset(NULL::calls, CAST(:rows AS json)) "
+_UPSERT = (
+    "INSERT INTO calls SELECT * FROM json_populate_recordset(NULL::calls, %s::json) "
     "ON CONFLICT (id) DO UPDATE SET "
     + ", ".join(f"{column.name} = excluded.{column.name}" for column in CallRow.__table__.c if column.name != "id")
-)
+).encode()
 
 
 class Journal:
-    def __init__(self, database: Database, sealer: Sealer, events: Events) -> None:
-        self._engine = database.engine.execution_options(isolation_level="AUTOCOMMIT")
+    def __init__(self, database_url: str, sealer: Sealer, events: Events) -> None:
+        # A connection of its own: every call with an effect waits for it twice, and a pool would add a quarter.
+        self._url = database_url
+        self._connection: psycopg.AsyncConnection | None = None
         self._sealer, self._events = sealer, events
         self._unwritten: dict[str, CallRecord] = {}
         self._being_written: dict[str, CallRecord] = {}
@@ -80,7 +80,8 @@ class Journal:
     async def write(self) -> bool:
         if self._timer:
             self._timer.cancel()
-        batch, waiting = self._unwritten, self._waiting
+        # What was being written when the gateway began to stop is written again.
+        batch, waiting = self._being_written | self._unwritten, self._waiting
         self._unwritten, self._waiting, self._timer = {}, [], None
         self._being_written = batch
         # The first failure may only mean that Postgres restarted since the connection was last used.
@@ -98,10 +99,11 @@ class Journal:
     async def _upsert(self, batch: dict[str, CallRecord]) -> bool:
         records = iter(batch.values())
         try:
-            async with self._engine.connect() as connection:
-                while rows := [to_row(record, self._sealer) for record in islice(records, _ROWS_PER_STATEMENT)]:
-                    await connection.execute(_UPSERT, {"rows": orjson.dumps(rows).decode()})
-        except SQLAlchemyError as error:
+            if self._connection is None or self._connection.closed:
+                self._connection = await psycopg.AsyncConnection.connect(self._url, autocommit=True, connect_timeout=5)
+            while rows := [to_row(record, self._sealer) for record in islice(records, _ROWS_PER_STATEMENT)]:
+                await self._connection.execute(_UPSERT, [orjson.dumps(rows).decode()], prepare=True)
+        except psycopg.Error as error:
             log.warning("The ledger could not be written: %s", str(error).partition("\n")[0])
             return False
         return True

@@ -31,7 +31,9 @@ class Pending(Exception):
 
 
 class Call:
-    def __init__(self, service: "Service", id: str, caller: Caller, started_at: float, emit: Emit | None):
+    def __init__(
+        self, service: "Service", id: str, caller: Caller, started_at: float, emit: Emit | None, *, reads: bool
+    ):
         self.service = service
         self.id = id
         self.caller = caller
@@ -42,13 +44,15 @@ class Call:
         self.session: AsyncSession | None = None
         self.labels: dict[str, Any] = {}
         self.committed: list[Callable[[], object]] = []
+        self._reads = reads
         self._nested = 0
 
     @property
     def db(self) -> "AsyncSession":
         """The call's one transaction. It commits, with the call's receipt, when the handler returns."""
         if self.session is None:
-            self.session = self.service.database.session()
+            database = self.service.database
+            self.session = database.reader() if self._reads else database.session()
         return self.session
 
     def use(self, kind: type[T]) -> T:

@@ -18,6 +18,8 @@ COLUMN_TYPES: dict[Any, Any] = {str: Text, datetime: DateTime(timezone=True)}
 
 class Database:
     def __init__(self, url: str) -> None:
+        self.driver_url = url.replace("+psycopg", "", 1)
+        """For a connection outside the pool."""
         self.engine = create_async_engine(
             url,
             pool_size=8,
@@ -27,9 +29,14 @@ class Database:
             connect_args={"connect_timeout": 5},
         )
         self._sessions = async_sessionmaker(self.engine, expire_on_commit=False)
+        self._readers = async_sessionmaker(self.engine.execution_options(isolation_level="AUTOCOMMIT"))
 
     def session(self) -> AsyncSession:
         return self._sessions()
+
+    def reader(self) -> AsyncSession:
+        """A session for reading, without the two round trips that begin and end a transaction."""
+        return self._readers()
 
     def transaction(self) -> AbstractAsyncContextManager[AsyncSession]:
         """`async with database.transaction() as db:` commits at the end of the block."""

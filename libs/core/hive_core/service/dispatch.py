@@ -61,7 +61,8 @@ class Dispatcher:
         self, action: Action, method: str, body: dict[str, Any], emit: Emit | None, *, first: bool = True
     ) -> Reply:
         stream = emit if body.get("stream") else None
-        call = Call(self._service, body["id"], Caller(*body["caller"]), body["startedAt"], stream)
+        reads = method == "prepare" or body["effect"] == "read"
+        call = Call(self._service, body["id"], Caller(*body["caller"]), body["startedAt"], stream, reads=reads)
         acting = False
         try:
             args = action.parse(body["arguments"])

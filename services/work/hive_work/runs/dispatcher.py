@@ -21,17 +21,20 @@ class RunDispatcher:
         self._service, self._database = service, service.database
         self._celery = celery_app(service.settings)
         self._was_stalled = False
+        self._busy = True
+        """A run may be queued or running. While none is, the frequent sweep skips its query."""
         self._ring_now = service.every(3, self._ring)
         self._close_now = service.every(30, self._close)
         self._recheck_now = service.every(30, self._recheck_parked)
-        service.every(15, self._report_stall)
+        service.every(15, self._take_stock)
         service.listen("call:", self._call_ended)
-        service.spawn(listen(service.settings.database_url("work", "postgresql"), CHANNEL, self._run_changed))
+        service.spawn(listen(self._database.driver_url, CHANNEL, self._run_changed))
 
     def _run_changed(self, payload: str | None) -> None:
         if payload is None:
             self._catch_up()
             return self._service.publish(ANYTHING)
+        self._busy = True
         status, _, run_id = payload.partition(":")
         self._service.publish(f"run:{run_id}")
         if status == "queued":
@@ -47,11 +50,14 @@ class RunDispatcher:
             self._service.spawn(self._wake([topic.removeprefix("call:")]))
 
     def _catch_up(self) -> None:
+        self._busy = True
         for sweep in (self._ring_now, self._close_now, self._recheck_now):
             sweep()
 
     async def _ring(self) -> None:
         """A lost message costs only time, and a second one does nothing."""
+        if not self._busy and not self._service.problems:
+            return
         due = UNHELD & (RunRow.rung_at.is_(None) | (RunRow.rung_at < func.now() - _RING_AGAIN))
         # Only the head of the queue is rung for again, so a long backlog does not flood the broker.
         head = select(RunRow.id).where(UNHELD).order_by(RunRow.queued_at).limit(_BATCH)
@@ -95,13 +101,20 @@ class RunDispatcher:
                 await db.execute(update(RunRow).where(RunRow.id.in_(run_ids)).values(closed=True))
             self._close_now()
 
-    async def _report_stall(self) -> None:
+    async def _take_stock(self) -> None:
         waited_long = exists().where(UNHELD, RunRow.queued_at < func.now() - _STALLED)
         working = exists().where(
             RunRow.finished_at.is_(None), RunRow.status == "running", RunRow.lease_until > func.now()
         )
-        async with self._database.session() as db:
-            stalled = await db.scalar(select(waited_long & ~working))
+        active = exists().where(RunRow.finished_at.is_(None), RunRow.status != "waiting")
+        was_busy, self._busy = self._busy, False  # Before the query, so that news that comes during it stands.
+        try:
+            async with self._database.reader() as db:
+                stalled, was_busy = (await db.execute(select(waited_long & ~working, active))).one()
+        finally:
+            self._busy |= was_busy
+        if self._busy:
+            self._ring_now()  # In case a ring was skipped during the query.
         # Twice in a row: just after a start, old jobs have not been taken yet.
         problem = "Jobs are queued, but no worker takes them." if stalled and self._was_stalled else None
         self._was_stalled = bool(stalled)

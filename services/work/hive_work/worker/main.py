@@ -27,7 +27,7 @@ async def serve_worker(settings: Settings) -> None:
     )
     async with client, service.running():
         runner = Runner(service, client)
-        service.spawn(listen(settings.database_url("work", "postgresql"), CHANNEL, runner.hear))
+        service.spawn(listen(service.database.driver_url, CHANNEL, runner.hear))
         service.report("celery", "It is connecting to the job queue.", quietly=True)
         linked = service.spawn(stay_linked(service))
         await service.linked.wait()

@@ -1,5 +1,6 @@
 """One model call through the gateway, with the run's token in place of a key."""
 
+import re
 from typing import Any
 
 import httpx2
@@ -17,6 +18,8 @@ from hive_work.worker.local_models import calls_written_as_text, simple_schema, 
 from hive_work.worker.stops import Outage, RunFailed, access_ended
 from hive_work.worker.tools import Toolset
 
+_OVERFLOW = re.compile(r"context (size|length|window)|prompt is too long", re.IGNORECASE)
+_MORE_CONTEXT = "Raise its server's context length (OLLAMA_CONTEXT_LENGTH, or llama-server's -c), or start a new chat."
 _CHARACTERS_PER_TOKEN = 3  # On the low side, so that an estimate errs toward the limit.
 
 
@@ -116,7 +119,7 @@ def _fault_in(response: ModelResponse, said: Said, agent: Agent, words: str) -> 
     if was_truncated(words, response.usage.input_tokens):
         return "context-too-small", (
             f"The model {agent.model} read only {response.usage.input_tokens:,} tokens of a longer conversation. "
-            "Raise its server's context length (OLLAMA_CONTEXT_LENGTH, or llama-server's -c), or start a new chat."
+            + _MORE_CONTEXT
         )
     if response.finish_reason == "length":
         return (
@@ -149,6 +152,8 @@ def _stop_for(error: Exception, agent: Agent) -> Exception:
         return stops.get(error.status_code) or RunFailed(body["code"], body["detail"])
     said = body.get("error", body) if isinstance(body, dict) else body
     message = said.get("message", said) if isinstance(said, dict) else said
+    if error.status_code == 400 and _OVERFLOW.search(str(message)):
+        return RunFailed("context-too-small", f"The model {agent.model} says: {str(message)[:500]} {_MORE_CONTEXT}")
     advice = " Check its key." if error.status_code in (401, 403) else ""
     return RunFailed(
         "model-failed", f"The model {agent.model} answered {error.status_code}: {str(message)[:500]}{advice}"
