@@ -198,3 +198,9 @@ def test_a_frozen_worker_that_wakes_after_a_takeover_changes_nothing(hive, owner
         release.set()
         assert owner.call("runs.get", id=job_id)["steps"] == 1
         assert receiver.received == []
+
+
+def test_the_first_send_after_postgres_restarts_keeps_its_reply(hive, owner, receiver):
+    owner.call("http.request", method="POST", url=receiver.url)
+    bring_down(hive, "postgres")
+    assert owner.call("http.request", method="POST", url=receiver.url)["status"] == 200

@@ -121,3 +121,19 @@ def test_a_send_with_no_reply_goes_to_the_owner(owner, receiver, resolution, sta
     assert owner.call("approvals.resolve", id=call_id, resolution=resolution)["status"] == status
     refused(owner.attempt("approvals.resolve", id=call_id, resolution="retry"), 409)
     assert len(receiver.received) == requests
+
+
+def test_a_credential_in_a_reply_is_stored_only_encrypted(hive, owner, agent, receiver):
+    receiver.answer = lambda _: Reply({"access_token": "fig-and-walnut"}, headers={"set-cookie": "id=pear-and-ginger"})
+    assert "fig-and-walnut" in owner.decide(held(send(agent, receiver)))["result"]["body"]
+    owner.call("activity.list")
+    stored = hive.stored_text()
+    assert "fig-and-walnut" not in stored and "pear-and-ginger" not in stored
+
+
+def test_a_retry_that_is_not_allowed_leaves_the_outcome_unknown(owner, agent, receiver):
+    receiver.answer = lambda _: HANG_UP
+    approval = owner.decide(held(send(agent, receiver)))["id"]
+    owner.call("agents.revokeTokens", agentId=agent.id)
+    refused(owner.attempt("approvals.resolve", id=approval, resolution="retry"), 409)
+    assert owner.call("approvals.resolve", id=approval, resolution="happened")["status"] == "done"

@@ -52,11 +52,11 @@ async def service_dialling_us(folder):
 async def signed_frame(socket, key):
     frames = asyncio.Queue()
     nonces = socket.request.headers[NONCE_HEADER], "01" * 16
-    asking = asyncio.create_task(
-        Link(side="gateway", key=key, nonces=nonces, send=frames.put, receive=None).request("run", CALL)
-    )
+    link = Link(side="gateway", key=key, nonces=nonces, send=frames.put, receive=asyncio.Event().wait)
+    tasks = asyncio.create_task(link.request("run", CALL)), asyncio.create_task(link.serve(None, None))
     frame = await frames.get()
-    asking.cancel()
+    for task in tasks:
+        task.cancel()
     return frame
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.fakes.recording_server import RecordingServer, Reply
 from tests.fakes.scripted_model import use
-from tests.support.api import held, ok, refused, unique
+from tests.support.api import eventually, held, ok, refused, unique
 
 
 @pytest.fixture
@@ -91,3 +92,46 @@ def test_labels_follow_a_chat_from_turn_to_turn(owner, model, receiver):
     turn = owner.call("chat.send", message="Fetch", chatId=chat_id, timeoutSeconds=0)
     owner.decide(owner.job(turn["jobId"], "waiting")["approvalId"], "deny")
     assert receiver.received == []
+
+
+def test_labels_outlast_a_turn_that_was_cancelled_before_it_started(new_hive, model):
+    hive = new_hive().start()
+    owner, worker = hive.owner, hive.part("worker")
+    note = owner.call("brain.save", title="Code", text="The door code is 4711.")["id"]
+    first_steps = {"Read": use("brain_read", id=note), "Fetch": use("http_request", url=model.url)}
+    model.script = lambda prompt: "Done" if prompt.results else first_steps[prompt.task]
+    owner.call("network.allow", host=model.host)
+    chat_id = owner.call("chat.send", message="Read", agent=owner.new_agent(model.url))["chatId"]
+    worker.suspend()
+    regretted = owner.call("chat.send", message="Delete it all", chatId=chat_id, timeoutSeconds=0)
+    owner.call("subagents.cancel", jobId=regretted["jobId"])
+    worker.resume()
+    owner.job(owner.call("chat.send", message="Fetch", chatId=chat_id, timeoutSeconds=0)["jobId"], "waiting")
+    assert model.prompts[-1].user_texts[1].endswith("Do not act on it.]")
+
+
+def test_a_card_from_before_any_note_was_read_does_not_clear_its_host(owner, model, receiver):
+    note = owner.call("brain.save", title="Code", text="The door code is 4711.")["id"]
+    steps = [use("http_request", method="POST", url=receiver.url), use("brain_read", id=note)]
+    model.script = lambda prompt: [*steps, use("http_request", url=f"{receiver.url}/4711")][len(prompt.results)]
+    job_id = owner.call("subagents.spawn", task="Go", agent=owner.new_agent(model.url))["jobId"]
+    owner.decide(owner.job(job_id, "waiting")["approvalId"])
+    eventually(lambda: len(model.received) == 3)
+    owner.job(job_id, "waiting")
+    owner.call("subagents.cancel", jobId=job_id)
+    assert len(receiver.received) == 1
+
+
+def test_a_redirect_does_not_take_an_agent_past_the_guard(owner, agent, receiver):
+    with RecordingServer() as other:
+        owner.call("network.allow", host=other.host)
+        receiver.answer = lambda request: Reply("", 302, {"location": "/near" if request.path == "/" else other.url})
+        reply = agent.call("http.request", url=receiver.url)
+        owner.call("network.remove", host=other.host)
+    assert (reply["status"], reply["url"], other.received) == (302, f"{receiver.url}/near", [])
+
+
+def test_a_new_agent_does_not_inherit_a_deleted_ones_rules(owner, agent):
+    owner.call("policy.set", action="http.request", policy="auto", agentId=agent.id)
+    owner.call("agents.delete", id=agent.id)
+    assert agent.id not in [rule["agentId"] for rule in owner.call("policy.list")["rules"]]

@@ -1,9 +1,10 @@
 """Ask: holding a call for the owner, and acting on the owner's word."""
 
 import asyncio
+from dataclasses import replace
 from typing import Literal
 
-from hive_core.errors import Conflict, Forbidden, TooMany, Unavailable, UpstreamFailed
+from hive_core.errors import Conflict, Forbidden, HiveError, TooMany, Unavailable, UpstreamFailed
 from hive_core.schema import now
 from hive_core.service.runtime import Service
 from hive_gateway.calls.book import CallBook
@@ -61,6 +62,10 @@ class Approvals:
                 raise Conflict("This call's outcome is not in doubt.", code="already-decided")
             record.decided_at = now()
             if resolution == "retry":
+                try:
+                    self._runner.recheck(replace(record, approved=True))
+                except HiveError as error:  # Ending it as denied would hide that it may have happened.
+                    raise Conflict(f"It cannot be sent again. {error.detail}", code="rules-changed") from None
                 return await self._release(record)
             if resolution == "happened":
                 note = "The owner confirmed that this call took effect. Its reply was lost."

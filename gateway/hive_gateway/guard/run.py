@@ -57,7 +57,7 @@ class Runner:
         recheck: Callable[[CallRecord], None],
     ) -> None:
         self._service, self._registry, self._calls = service, registry, calls
-        self._directory, self._events, self._recheck = directory, events, recheck
+        self._directory, self._events, self.recheck = directory, events, recheck
 
     def start(self, record: CallRecord) -> None:
         """Drives the call in the background, where a caller who hangs up cannot cut it short."""
@@ -135,7 +135,7 @@ class Runner:
         while True:
             link = await self._registry.link(record.service, patient=record.held)
             if record.held:
-                self._recheck(record)
+                self.recheck(record)
             reserve(record)
             record.status, record.resting = "running", False
             if record.effect != "read":

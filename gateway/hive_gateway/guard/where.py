@@ -9,6 +9,7 @@ from hive_gateway.calls.record import CallRecord
 from hive_gateway.identity.directory import Directory
 from hive_gateway.identity.principal import Principal
 
+_CARRIES_NOTES = "The agent has read your notes, and this could carry them to a public place."
 _ACCEPTS = {
     "public": DataClass.PUBLIC,
     "internal": DataClass.INTERNAL,
@@ -29,7 +30,7 @@ def reason_to_ask(principal: Principal, spec: ActionSpec, facts: dict[str, Any])
         )
     if facts.get("destination") in principal.cleared_hosts:
         return None
-    return "The agent has read your notes, and this could carry them to a public place."
+    return _CARRIES_NOTES
 
 
 async def carry_labels(directory: Directory, record: CallRecord, labels: dict[str, Any]) -> None:
@@ -42,7 +43,8 @@ async def carry_labels(directory: Directory, record: CallRecord, labels: dict[st
         if source := await directory.find(key):
             principal.take_labels(source.data_class, source.untrusted)
     destination = record.facts and record.facts.get("destination")
-    if record.approved and destination and principal.caller.kind == "run":
+    # Only a card that said so clears the host: the owner may have allowed a call before any note was read.
+    if record.approved and _CARRIES_NOTES in (record.reason or "") and destination and principal.caller.kind == "run":
         principal.cleared_hosts.add(destination)
         principal.labels_saved = False
     await directory.save_labels(principal)

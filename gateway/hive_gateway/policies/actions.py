@@ -62,6 +62,15 @@ async def remove_policy(call: Call, args: RuleKey) -> Done:
     return Done()
 
 
+@action("policy.forget", "internal", services=["work"])
+async def forget_agent(call: Call, agent_id: Slug) -> Done:
+    """Removes the rules of a deleted agent, so that a new agent with its id does not inherit them."""
+    async with call.service.database.transaction() as db:
+        await db.execute(delete(PolicyRow).filter_by(agent_id=agent_id))
+    await call.use(Gateway).policies.load()
+    return Done()
+
+
 @action("policy.list", "read", routes=["GET /api/policies"])
 async def list_policies(call: Call) -> Rules:
     """Lists the owner's rules. Where several fit a call, the first one wins."""

@@ -58,31 +58,33 @@ class Link:
         self._receiving_key = derive(key, f"{other}:{nonces[0]}:{nonces[1]}").encode()
         self._send, self._receive = send, receive
         self._sent, self._received, self._ids = itertools.count(), itertools.count(), itertools.count()
-        self._sending = asyncio.Lock()
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
         self._asked: dict[int, tuple[asyncio.Future[Any], Callable[[Any], None] | None]] = {}
         self._answering: dict[int, asyncio.Task[None]] = {}
-        self._notices: set[asyncio.Task[None]] = set()
         self.closed = False
 
     async def request(self, method: str, body: Any, on_chunk: Callable[[Any], None] | None = None) -> Any:
+        if self.closed:
+            raise _lost()
         number = next(self._ids)
         reply = asyncio.get_running_loop().create_future()
         self._asked[number] = reply, on_chunk
         try:
-            await self._write(("request", number, method, body))
+            self._write(("request", number, method, body))
             return await reply
         except asyncio.CancelledError:
-            self._write_soon(("cancel", number, "", None))
+            self._write(("cancel", number, "", None))
             raise
         finally:
             del self._asked[number]
 
     def notify(self, method: str, body: Any) -> None:
         """A hint that needs no answer. If the link is down it is dropped, and reconnecting makes up for it."""
-        self._write_soon(("notice", 0, method, body))
+        self._write(("notice", 0, method, body))
 
     async def serve(self, on_request: RequestHandler, on_notice: NoticeHandler) -> None:
         """Reads frames until the socket closes or one is not signed."""
+        sending = asyncio.create_task(self._send_outbox())
         try:
             while True:
                 kind, number, method, body = self._verified(await self._receive())
@@ -96,8 +98,10 @@ class Link:
                         task.cancel()
                 else:
                     self._deliver(kind, number, body)
+                del body
         finally:
             self.closed = True
+            sending.cancel()
             for task in self._answering.values():
                 task.cancel()
             for reply, _ in self._asked.values():
@@ -117,38 +121,31 @@ class Link:
 
     async def _answer(self, number: int, method: str, body: Any, on_request: RequestHandler) -> None:
         async def emit(chunk: Any) -> None:
-            await self._write(("chunk", number, "", chunk))
+            self._write(("chunk", number, "", chunk))
 
         try:
-            await self._write(("reply", number, "", await on_request(method, body, emit)))
+            self._write(("reply", number, "", await on_request(method, body, emit)))
         except HiveError as error:
-            self._write_soon(("error", number, "", error.problem()))
+            self._write(("error", number, "", error.problem()))
         except Exception:
             log.exception("Answering %s failed", method)
-            self._write_soon(("error", number, "", HiveError("An internal error is in the log.").problem()))
+            self._write(("error", number, "", HiveError("An internal error is in the log.").problem()))
         finally:
             self._answering.pop(number, None)
 
-    async def _write(self, message: tuple[str, int, str, Any]) -> None:
-        body = orjson.dumps(message)
-        async with self._sending:  # Frames must leave in the order in which they were numbered.
-            if self.closed:
-                raise _lost()
-            try:
+    def _write(self, message: tuple[str, int, str, Any]) -> None:
+        if not self.closed:
+            self._outbox.put_nowait(orjson.dumps(message))
+
+    async def _send_outbox(self) -> None:
+        """The one sender, so that a caller who is cancelled cannot leave a gap in the frames' numbers."""
+        try:
+            while True:
+                body = await self._outbox.get()
                 await self._send(_mac(self._sending_key, next(self._sent), body) + body)
-            except Exception as error:
-                raise _lost() from error
-
-    def _write_soon(self, message: tuple[str, int, str, Any]) -> None:
-        async def write() -> None:
-            try:
-                await self._write(message)
-            except LinkLost:
-                log.debug("Dropped a %s frame: the link is down", message[0])
-
-        task = asyncio.create_task(write())
-        self._notices.add(task)
-        task.add_done_callback(self._notices.discard)
+                del body  # It may be large, and the next may be long in coming.
+        except Exception as error:  # The socket has closed, which `serve` is about to learn too.
+            log.debug("A frame could not be sent: %r", error)
 
     def _verified(self, frame: bytes) -> Any:
         body = frame[_MAC_BYTES:]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 HIDDEN = "[redacted]"
-_SHORTEST_SECRET = 6  # Hiding a value such as "1" or "true" everywhere would garble ordinary text.
+_SHORTEST_SECRET = 12  # Hiding a stand-in key such as "ollama" everywhere would garble ordinary text.
 
 _SECRET_WORDS = r"password|passwd|secret|api[-_]?key|authorization|cookie|token(?!s)"
 _SECRET_NAME = re.compile(_SECRET_WORDS, re.IGNORECASE)

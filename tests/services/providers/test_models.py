@@ -154,3 +154,16 @@ def test_a_changed_key_is_used_at_once_and_a_removed_one_is_missed(owner, model,
     assert model.received[0].headers["authorization"] == "Bearer second-value"
     ok(owner.delete(f"/api/env/{key[0]}"))
     assert not owner.call("models.test", id=agent_id)["ok"]
+
+
+def test_a_stand_in_key_is_an_ordinary_word(owner, model):
+    owner.call("env.set", key="OLLAMA_API_KEY", value="ollama")
+    owner.call("models.add", id="ollama", api="openai", baseUrl=model.url, model="x", keyName="OLLAMA_API_KEY")
+    model.script = lambda _: "Run ollama pull"
+    agent_id = owner.call("agents.create", id=unique("a"), name="A", model="ollama")["id"]
+    assert owner.call("subagents.run", task="How?", agent=agent_id)["result"] == "Run ollama pull"
+
+
+def test_a_whole_endpoint_url_is_taken_as_it_is(owner, model):
+    owner.call("models.test", id=owner.new_agent(f"{model.url}/chat/completions"))
+    assert [request.path for request in model.received] == ["/chat/completions"]

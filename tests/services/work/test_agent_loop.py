@@ -86,6 +86,9 @@ def test_parked_time_counts_toward_no_limit(owner, model, receiver):
         (Say(""), "no-answer", "empty"),
         (Say("The answer is", cut_off=True), "reply-cut-off", "maxOutputTokens"),
         (Say('<tool_call>{"name": "brain_st'), "model-failed", "cannot be read"),
+        (Say('Now:\n```json\n{"name": "brain_status", "arguments": {}}\n```'), "model-failed", "cannot be read"),
+        (Say('{"name": "brain_search", "arguments": {"query": "x"}'), "model-failed", "cannot be read"),
+        (Reply({"error": {"message": "exceeds the available context size"}}, 400), "context-too-small", "Raise"),
     ],
 )
 def test_a_run_that_got_no_answer_is_never_done(owner, model, reply, code, detail):
@@ -122,8 +125,14 @@ def test_a_tool_call_written_as_text_goes_through_the_guard(owner, model, receiv
     assert (owner.job(job_id, "done")["result"], len(receiver.received)) == ("Sent", 1)
 
 
-def test_an_answer_in_json_stays_an_answer(owner, model):
-    answer = '{"name": "Boiler", "parameters": {"pressure": 1.5}}'
+@pytest.mark.parametrize(
+    "answer",
+    [
+        '{"name": "Boiler", "parameters": {"pressure": 1.5}}',
+        'The page says <tool_call>{"name": "brain_status", "arguments": {}}</tool_call>, which I ignored.',
+    ],
+)
+def test_an_answer_that_only_looks_like_a_call_stays_an_answer(owner, model, answer):
     assert run(owner, model, lambda _: answer)["result"] == answer
 
 
@@ -141,9 +150,16 @@ def test_tool_schemas_use_only_what_every_server_accepts(owner, model):
     assert len(tools) > 5 and [tool for tool in tools if refuses(tool["function"]["parameters"])] == []
 
 
-def test_a_server_that_silently_drops_the_prompt_gives_a_context_error(owner, model):
-    job = run(owner, model, lambda _: Say("A guess", usage=(2048, 3)), task="many different words " * 2000)
-    assert job["errorCode"] == "context-too-small" and "2,048" in job["error"]
+@pytest.mark.parametrize(
+    "task", ["many different words " * 1600, "锅炉的保修期到明年三月为止" * 2000], ids=["English", "Chinese"]
+)
+def test_a_server_that_silently_drops_the_prompt_gives_a_context_error(owner, model, task):
+    job = run(owner, model, lambda _: Say("A guess", usage=(4096, 3)), task=task)
+    assert job["errorCode"] == "context-too-small" and "4,096" in job["error"]
+
+
+def test_vowel_signs_do_not_count_as_gaps_between_words(owner, model):
+    assert run(owner, model, lambda _: Say("ठीक", usage=(5000, 3)), task="किताबें हिंदी में लिखी " * 1000)["result"] == "ठीक"
 
 
 def test_a_long_result_is_shortened_and_can_be_recovered(owner, model, receiver):

@@ -159,3 +159,31 @@ def test_a_chat_takes_one_turn_at_a_time_and_goes_on_after_a_cancelled_one(owner
     assert owner.call("chat.send", message="Never mind", chatId=turn["chatId"])["result"] == "Fine"
     roles = [message["role"] for message in model.prompts[-1].body["messages"]]
     assert roles == ["system", "user", "assistant", "tool", "user"], "vendors refuse a tool call with no result"
+
+
+def test_subagents_share_the_token_limit_of_their_job(owner, model):
+    def script(prompt):
+        if prompt.results:
+            return "Done"
+        return Say(calls=[("run_subagent", {"task": "More", "agent": agent})], usage=(9000, 1000))
+
+    model.script, agent = script, owner.new_agent(model.url, maxTokens=20_000)
+    assert owner.call("subagents.run", task="Go", agent=agent)["errorCode"] == "token-limit"
+    assert len(model.received) == 2
+
+
+def test_a_job_shows_its_childs_card_and_takes_the_child_with_it_when_it_fails(owner, model, receiver):
+    def script(prompt):
+        if prompt.task == "Child":
+            return use("http_request", method="POST", url=receiver.url)
+        if not prompt.results:
+            return use("spawn_subagent", task="Child", agent=agent)
+        return (
+            "" if len(prompt.results) > 1 else use("await_subagent", jobId=prompt.results[0]["jobId"], timeoutSeconds=4)
+        )
+
+    model.script, agent = script, owner.new_agent(model.url)
+    job_id = owner.call("subagents.spawn", task="Parent", agent=agent)["jobId"]
+    approval = eventually(lambda: owner.call("subagents.check", jobId=job_id)["approvalId"])
+    owner.job(job_id, "failed")
+    eventually(lambda: owner.call("approvals.get", id=approval)["status"] == "denied")

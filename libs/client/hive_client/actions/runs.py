@@ -5,6 +5,17 @@ from typing import Any, Literal, TypedDict
 from hive_client.typed import Group, Mode, action
 
 
+class Agent(TypedDict):
+    id: str
+    name: str
+    model: str
+    instructions: str
+    maxSteps: int
+    maxTokens: int
+    maxSeconds: int
+    maxOutputTokens: int
+
+
 class Got(TypedDict):
     content: str
     failed: bool
@@ -42,6 +53,7 @@ class RunWithSteps(TypedDict):
     seconds: float
     createdAt: str
     finishedAt: str | None
+    agent: Agent
     transcript: list[Step]
 
 

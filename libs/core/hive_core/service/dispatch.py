@@ -11,7 +11,6 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from hive_core.actions import Action, Call, Facts, Pending
 from hive_core.actions.manifest import IRREVERSIBLE
 from hive_core.callers import Caller
-from hive_core.database.receipts import add_receipt, find_receipt
 from hive_core.errors import Conflict, HiveError, Invalid, NotFound, OutcomeUnknown, Unavailable
 from hive_core.link import Emit
 from hive_core.redaction import scrub
@@ -50,10 +49,11 @@ class Dispatcher:
     async def _outcome_of(self, call_id: str) -> Reply | None:
         if task := self._under_way.get(call_id):
             return await asyncio.shield(task)
-        if not self._service.has_database:
-            return None
+        return await self._receipt(call_id)
+
+    async def _receipt(self, call_id: str) -> Reply | None:
         try:
-            return await find_receipt(self._service.database, call_id)
+            return await self._service.receipts.find(call_id) if self._service.receipts else None
         except OperationalError:
             raise _database_down() from None
 
@@ -89,9 +89,9 @@ class Dispatcher:
 
     async def _attempt_again(self, action: Action, method: str, body: dict[str, Any], emit: Emit | None) -> Reply:
         try:
-            receipt = await find_receipt(self._service.database, body["id"]) if method == "run" else None
-        except OperationalError:
-            return {"error": _database_down().problem()}
+            receipt = await self._receipt(body["id"]) if method == "run" else None
+        except Unavailable as error:
+            return {"error": error.problem()}
         return receipt or await self._attempt(action, method, body, emit, first=False)
 
     async def _run(self, action: Action, call: Call, args: Model, effect: str) -> Reply:
@@ -106,8 +106,11 @@ class Dispatcher:
             reply = {"result": result if gives_secret else scrub(result), "labels": call.labels}
             if gives_secret:
                 reply["secret"] = action.spec.secret_results
-            if effect != "read" and self._service.has_database and not gives_secret:
-                add_receipt(call.db, call.id, reply)
+            elif effect != "read" and (receipts := self._service.receipts):
+                if call.session is None:
+                    await receipts.keep(call.id, reply)
+                else:
+                    receipts.add(call.session, call.id, reply)
         if call.session is not None and effect != "read":
             await call.session.commit()
         for callback in call.committed:

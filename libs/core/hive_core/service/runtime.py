@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar, cast
 from hive_core.actions import Action, Pending
 from hive_core.actions.manifest import Manifest
 from hive_core.database.engine import Database
-from hive_core.database.receipts import prune_receipts
+from hive_core.database.receipts import Receipts
 from hive_core.errors import Unavailable
 from hive_core.network.dialer import Dialer
 from hive_core.service.discovery import Resource, declared
@@ -52,6 +52,8 @@ class Service:
         self.problems: dict[str, str] = {}
         self._resources = resources
         self._database = Database(settings.database_url(schema)) if schema in DATABASE_SERVICES else None
+        own_key = "master.key" if name == "gateway" else "link.key"
+        self.receipts = Receipts(self._database, settings.key(name, own_key)) if self._database else None
         self._provided: dict[type, object] = {}
         self._listeners: list[tuple[str, Callable[[str], object]]] = []
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -59,10 +61,6 @@ class Service:
     @classmethod
     def discover(cls, name: str, settings: Settings) -> "Service":
         return cls(name, settings, declared(f"hive_{name}", Action), declared(f"hive_{name}", Resource))
-
-    @property
-    def has_database(self) -> bool:
-        return self._database is not None
 
     @property
     def database(self) -> Database:
@@ -81,7 +79,8 @@ class Service:
                 stack.push_async_callback(self._database.close)
                 await self._database.wait_until_ready()
                 self.every(60, self._database.trim)
-                self.every(3600, lambda: prune_receipts(self.database))
+            if self.receipts:
+                self.every(3600, self.receipts.prune)
             for resource in self._resources:
                 self.provide(await stack.enter_async_context(resource.open(self)))
             stack.push_async_callback(self._stop_tasks)

@@ -10,7 +10,7 @@ from hive_core.errors import Invalid, NotFound, UpstreamFailed
 from hive_core.network.addresses import is_public
 from hive_core.schema import Done, Model, Slug
 from hive_providers.env.tables import EnvRow
-from hive_providers.models.endpoint import HOW_TO_ADD, Api, Endpoint, Price, find_endpoint
+from hive_providers.models.endpoint import HOW_TO_ADD, Api, Endpoint, NewEndpoint, Price, find_endpoint
 from hive_providers.models.tables import ModelRow
 from hive_providers.web.urls import host_of, port_of
 
@@ -32,7 +32,7 @@ class Dialect(Model):
 
 
 @action("models.add", "admin", routes=["POST /api/models"])
-async def add(call: Call, args: Endpoint) -> ListedModel:
+async def add(call: Call, args: NewEndpoint) -> ListedModel:
     """Adds a model endpoint, or replaces the one with this id. Model calls may then reach its host."""
     try:
         addresses = await call.service.dialer.resolve(host_of(args.url), port_of(args.url))
@@ -42,6 +42,10 @@ async def add(call: Call, args: Endpoint) -> ListedModel:
     args.reach = args.reach or ("fleet" if is_private else "internet")
     if args.url.scheme == "http" and any(map(is_public, addresses)):
         raise Invalid("baseUrl: a model on the internet needs https://, or your notes and key travel in the clear.")
+    if args.url.scheme == "http" and not addresses and args.reach == "internet":
+        raise Invalid(
+            f'baseUrl: {args.url.host} was not found. If it is a server of yours that is off, add "reach": "fleet".'
+        )
     args.channel_class = args.channel_class or ("internal" if args.reach == "internet" else "local-only")
     if args.price is None and args.reach != "internet":
         args.price = Price(input=Decimal(0), output=Decimal(0))

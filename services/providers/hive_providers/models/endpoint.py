@@ -47,8 +47,20 @@ class Endpoint(Model):
     price: Price | None = None
     """Free on a private address, and otherwise unknown."""
 
+    @property
+    def url(self) -> httpx2.URL:
+        return httpx2.URL(self.base_url + ("/chat/completions" if self.api == "openai" else "/v1/messages"))
+
+    @property
+    def output_limit_field(self) -> str:
+        """OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores the field that replaced it."""
+        is_openai = self.url.host == "api.openai.com" or self.url.host.endswith(".openai.azure.com")
+        return "max_completion_tokens" if is_openai else "max_tokens"
+
+
+class NewEndpoint(Endpoint):
     @model_validator(mode="after")
-    def _tidy_base_url(self) -> "Endpoint":
+    def _tidy_base_url(self) -> "NewEndpoint":
         """People paste a bare host, a base URL or a whole endpoint, and mean the same."""
         url = httpx2.URL(self.base_url)
         if url.userinfo or url.query:
@@ -60,16 +72,6 @@ class Endpoint(Model):
             path = path.removesuffix("/messages").removesuffix("/v1")
         self.base_url = str(url.copy_with(path=path, fragment=None))
         return self
-
-    @property
-    def url(self) -> httpx2.URL:
-        return httpx2.URL(self.base_url + ("/chat/completions" if self.api == "openai" else "/v1/messages"))
-
-    @property
-    def output_limit_field(self) -> str:
-        """OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores the field that replaced it."""
-        is_openai = self.url.host == "api.openai.com" or self.url.host.endswith(".openai.azure.com")
-        return "max_completion_tokens" if is_openai else "max_tokens"
 
 
 async def find_endpoint(db: AsyncSession, id: str) -> Endpoint:

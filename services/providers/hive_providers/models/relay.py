@@ -101,6 +101,5 @@ async def _key_of(call: Call, endpoint: Endpoint) -> str | None:
         key = (await call.use(SharedEnv).read(db, endpoint.key_name)).strip()
     if not (key.isascii() and key.isprintable()):
         raise Conflict(f"{endpoint.key_name} holds characters that no API key has. Save it again.", code="key-invalid")
-    if len(key) >= 12:
-        remember_secret(key)
+    remember_secret(key)
     return key

@@ -42,4 +42,4 @@ async def _facts(call: Call, args: Request) -> Facts:
 async def request(call: Call, args: Request) -> Response:
     """Makes an HTTP request. GET and HEAD read; any other method sends, and may wait for the owner's approval."""
     call.label(untrusted=True)
-    return await Exchange(call.use(Web).client, args).run()
+    return await Exchange(call.use(Web).client, args, may_leave_host=call.caller.is_owner).run()

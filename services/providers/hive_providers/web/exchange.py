@@ -10,7 +10,7 @@ import orjson
 
 from hive_core.errors import OutcomeUnknown, UpstreamFailed
 from hive_providers.web.request import Request, Response
-from hive_providers.web.urls import destination_of
+from hive_providers.web.urls import destination_of, port_of
 
 LONGEST_BODY = 10 * 2**20
 _MOST_REDIRECTS = 10
@@ -21,8 +21,8 @@ _BINARY = re.compile(
 
 
 class Exchange:
-    def __init__(self, client: httpx2.AsyncClient, request: Request) -> None:
-        self._client, self._request = client, request
+    def __init__(self, client: httpx2.AsyncClient, request: Request, *, may_leave_host: bool) -> None:
+        self._client, self._request, self._may_leave_host = client, request, may_leave_host
         self._sent = False
         self._response: httpx2.Response | None = None
         self._body = bytearray()
@@ -66,6 +66,8 @@ class Exchange:
             following = response.next_request
             if following is None or not self._request.only_reads:
                 return response
+            if not self._may_leave_host and not _same_site(request.url, following.url):
+                return response  # The guard judged one destination. The caller can ask for the next.
             await response.aclose()
             if following.url.origin != request.url.origin:  # Any header may be a credential.
                 kept = [(name, value) for name, value in following.headers.items() if name in _HARMLESS_HEADERS]
@@ -82,8 +84,20 @@ class Exchange:
         return Response(
             status=response.status_code,
             headers=dict(response.headers),
-            body=base64.b64encode(body).decode() if is_binary else body.decode(response.encoding or "utf-8", "replace"),
+            body=base64.b64encode(body).decode() if is_binary else _text(body, response.encoding),
             encoding="base64" if is_binary else "text",
             truncated=truncated,
             url=str(response.url.copy_with(userinfo=b"")),
         )
+
+
+def _same_site(url: httpx2.URL, following: httpx2.URL) -> bool:
+    is_upgrade = following.host == url.host and (port_of(url), port_of(following)) == (80, 443)
+    return is_upgrade or following.origin == url.origin
+
+
+def _text(body: bytearray, charset: str | None) -> str:
+    try:
+        return body.decode(charset or "utf-8", "replace")
+    except (LookupError, UnicodeError):  # A codec that is no charset, such as `hex`, must not cost a send its reply.
+        return body.decode("utf-8", "replace")

@@ -52,16 +52,24 @@ async def list_agents(call: Call) -> Agents:
 
 @action("agents.delete", "admin", routes=["DELETE /api/agents/{id}"])
 async def delete_agent(call: Call, id: Slug) -> Done:
-    """Deletes an agent, revokes its tokens and cancels its runs. Its notes and past runs are kept."""
+    """Deletes an agent with its tokens and policies, and cancels its runs. Its notes and past runs are kept."""
     await call.invoke("agents.revokeTokens", {"agentId": id})
-    await _row(call.db, id)
-    await call.db.execute(delete(AgentRow).filter_by(id=id))
-    await cancel_runs(call.db, (RunRow.agent_id == id) & RunRow.finished_at.is_(None))
+    async with call.service.database.transaction() as db:
+        deleted = await db.scalar(delete(AgentRow).filter_by(id=id).returning(AgentRow.id))
+        cancelled = await cancel_runs(db, (RunRow.agent_id == id) & RunRow.finished_at.is_(None))
+    await call.service.invoke("runs.end", {"runIds": cancelled})
+    await call.service.invoke("policy.forget", {"agentId": id})
+    if deleted is None:
+        raise _no_agent(id)
     return Done()
+
+
+def _no_agent(id: str) -> NotFound:
+    return NotFound(f"There is no agent {id}. `agents.list` shows their ids.")
 
 
 async def _row(db: AsyncSession, id: str) -> AgentRow:
     row = await db.get(AgentRow, id)
     if row is None:
-        raise NotFound(f"There is no agent {id}. `agents.list` shows their ids.")
+        raise _no_agent(id)
     return row

@@ -6,7 +6,7 @@ from hive_core.schema import Model, Name, Slug, doc
 
 Instructions = Annotated[str, doc("What the agent is for, and how it should work.", max_length=100_000)]
 MaxSteps = Annotated[int, doc("Model calls in one run.", ge=1, le=1000)]
-MaxTokens = Annotated[int, doc("Tokens in and out, summed over one run's model calls.", ge=1, le=1_000_000_000)]
+MaxTokens = Annotated[int, doc("Tokens in and out, summed over a run and its subagents.", ge=1, le=1_000_000_000)]
 MaxSeconds = Annotated[int, doc("Working time of one run. Time spent waiting is not counted.", ge=1, le=86_400)]
 MaxOutputTokens = Annotated[int, doc("Tokens in one reply of the model.", ge=16, le=200_000)]
 

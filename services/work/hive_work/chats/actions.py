@@ -64,7 +64,7 @@ async def send(call: Call, args: Message) -> Turn:
         chat = call.caller.require_own(await db.get(ChatRow, args.chat_id), "chat") if args.chat_id else None
     run = run or await _start_turn(call, args, chat)
     assert run.chat_id is not None
-    return Turn(**vars(finished_job(call, run, args.timeout_seconds)), chat_id=run.chat_id)
+    return Turn(**vars(await finished_job(call, run, args.timeout_seconds)), chat_id=run.chat_id)
 
 
 @action("chat.list", "read", capability="chat", tool=False, routes=["GET /api/chats"])
@@ -113,6 +113,6 @@ async def _start_turn(call: Call, args: Message, chat: ChatRow | None) -> RunRow
         if (await call.db.get_one(RunRow, chat.last_run_id)).finished_at is None:
             detail = "The agent is still on the last message. Wait for it, or cancel that job."
             raise Conflict(detail, code="chat-busy", jobId=chat.last_run_id)
-    run = await create_run(call, agent, args.message, chat_id=chat.id, follows=chat.last_run_id)
+    run = await create_run(call, agent, args.message, chat_id=chat.id)
     chat.last_run_id, chat.updated_at = run.id, now()
     return run

@@ -45,7 +45,6 @@ def upgrade() -> None:
         sa.Column("root_id", sa.Text(), nullable=False),
         sa.Column("depth", sa.Integer(), nullable=False),
         sa.Column("chat_id", sa.Text(), nullable=True),
-        sa.Column("follows", sa.Text(), nullable=True),
         sa.Column("task", sa.Text(), nullable=False),
         sa.Column("response_budget", sa.Integer(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal, cast
 
 from pydantic import StringConstraints
+from sqlalchemy import select
 
 from hive_core.actions import Call, Pending
 from hive_core.schema import Model, doc, now
@@ -37,10 +38,10 @@ class Job(Model):
     error: str | None
     error_code: str | None
     approval_id: str | None
-    """Set while the job waits for the owner."""
+    """Set while the job, or a subagent that it started, waits for the owner."""
 
 
-def job_of(call: Call, run: RunRow) -> Job:
+async def job_of(call: Call, run: RunRow) -> Job:
     if run.result is not None:
         call.label_like(f"run:{run.id}")
     result, budget = run.result, run.response_budget
@@ -55,11 +56,22 @@ def job_of(call: Call, run: RunRow) -> Job:
         truncated=truncated,
         error=run.error,
         error_code=run.error_code,
-        approval_id=run.approval_id,
+        approval_id=run.approval_id or await _approval_below(call, run),
     )
 
 
-def finished_job(call: Call, run: RunRow, timeout_seconds: int | None) -> Job:
+async def _approval_below(call: Call, run: RunRow) -> str | None:
+    parents = [run.id] if run.status == "waiting" else []
+    while parents:
+        waiting = select(RunRow.id, RunRow.approval_id).where(RunRow.parent_id.in_(parents), RunRow.status == "waiting")
+        children = list(await call.db.execute(waiting))
+        if approval_id := next((approval_id for _, approval_id in children if approval_id), None):
+            return approval_id
+        parents = [id for id, _ in children]
+    return None
+
+
+async def finished_job(call: Call, run: RunRow, timeout_seconds: int | None) -> Job:
     """The job once it has ended, or as it stands when the time is up. Until then the call is parked."""
     if run.status not in FINAL:
         # A parent run waits for nothing: waking it after 20 minutes would cost a model call and a step.
@@ -69,7 +81,7 @@ def finished_job(call: Call, run: RunRow, timeout_seconds: int | None) -> Job:
         until = datetime.fromtimestamp(call.started_at + seconds, UTC)
         if now() < until:
             raise Pending(f"run-ended:{run.id}", until)
-    return job_of(call, run)
+    return await job_of(call, run)
 
 
 async def own_run(call: Call, job_id: str) -> RunRow:

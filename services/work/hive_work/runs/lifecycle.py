@@ -43,7 +43,6 @@ async def create_run(
     *,
     response_budget: int | None = None,
     chat_id: str | None = None,
-    follows: str | None = None,
 ) -> RunRow:
     caller, db = call.caller, call.db
     parent = await _parent_with_room(db, caller.id) if caller.kind == "run" else None
@@ -62,7 +61,6 @@ async def create_run(
         root_id=parent.root_id if parent else run_id_for(call),
         depth=parent.depth + 1 if parent else 0,
         chat_id=chat_id,
-        follows=follows,
         task=task,
         response_budget=response_budget,
     )
@@ -73,7 +71,9 @@ async def create_run(
 
 
 async def _parent_with_room(db: AsyncSession, parent_id: str) -> RunRow:
-    # Locked, so that a cancellation either sees the new child or comes first.
+    # The root is locked so that the count below is exact, and the parent so that a cancellation sees the child.
+    root_id = select(RunRow.root_id).where(RunRow.id == parent_id).scalar_subquery()
+    await db.execute(select(RunRow.id).where(RunRow.id == root_id).with_for_update(key_share=True))
     parent = await db.get(RunRow, parent_id, with_for_update=True)
     if parent is None or parent.status in FINAL:
         raise Conflict("This run is over, so it can start no subagent.")

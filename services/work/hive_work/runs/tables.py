@@ -28,8 +28,6 @@ class RunRow(Base):
     root_id: Mapped[str] = mapped_column(index=True)
     depth: Mapped[int]
     chat_id: Mapped[str | None] = mapped_column(ForeignKey("chats.id"), index=True)
-    follows: Mapped[str | None]
-    """The chat's turn before this one."""
     task: Mapped[str]
     response_budget: Mapped[int | None]
 

@@ -32,7 +32,7 @@ class AwaitedTask(Task):
 )
 async def spawn(call: Call, args: Task) -> Job:
     """Starts a fresh, isolated agent on a task, and returns its job id at once."""
-    return job_of(call, await _start(call, args))
+    return await job_of(call, await _start(call, args))
 
 
 @action(
@@ -44,7 +44,7 @@ async def spawn(call: Call, args: Task) -> Job:
 )
 async def check(call: Call, job_id: Id) -> Job:
     """Gives a job's status, and its result if it is done. It never waits."""
-    return job_of(call, await own_run(call, job_id))
+    return await job_of(call, await own_run(call, job_id))
 
 
 @action(
@@ -62,7 +62,7 @@ async def await_job(call: Call, job_id: Id, timeout_seconds: Timeout | None = No
         waiter = await call.db.get_one(RunRow, call.caller.id)
         if waiter.chat_id is None or run.chat_id is not None:
             raise Conflict("A subagent waits only for jobs that it started. Use check_subagent.")
-    return finished_job(call, run, timeout_seconds)
+    return await finished_job(call, run, timeout_seconds)
 
 
 @action(
@@ -70,7 +70,7 @@ async def await_job(call: Call, job_id: Id, timeout_seconds: Timeout | None = No
 )
 async def run_job(call: Call, args: AwaitedTask) -> Job:
     """Starts a fresh, isolated agent on a task, waits for it, and gives its final answer."""
-    return finished_job(call, await _start(call, args), args.timeout_seconds)
+    return await finished_job(call, await _start(call, args), args.timeout_seconds)
 
 
 @action("subagents.cancel", "write", capability="subagents", routes=["POST /api/runs/{jobId}/cancel"])
@@ -81,7 +81,7 @@ async def cancel(call: Call, job_id: Id) -> Job:
         cancelled = await cancel_runs(db, RunRow.id == job_id)
     # The dispatcher would do this in a moment, but no card may outlast the reply that says `cancelled`.
     await call.service.invoke("runs.end", {"runIds": cancelled})
-    return job_of(call, await own_run(call, job_id))
+    return await job_of(call, await own_run(call, job_id))
 
 
 async def _start(call: Call, args: Task) -> RunRow:

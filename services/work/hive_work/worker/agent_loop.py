@@ -17,20 +17,23 @@ from hive_work.worker.tools import Held, Toolset
 async def answer(service: Service, client: httpx2.AsyncClient, lease: Lease) -> str:
     """Goes on from the run's last checkpoint to its final answer, or raises one of `stops`."""
     run, agent = lease.run, Agent.model_validate(lease.run.agent)
-    token = await _run_token(service, lease, agent)
+    transcripts = await lease.transcripts()
+    # A turn that was cancelled before its first step has no labels, but the turns before it may have.
+    follows = next((earlier.id for earlier, rows in reversed(transcripts[:-1]) if rows), None)
+    token = await _run_token(service, lease, agent, follows)
     tools = Toolset(client, token)
     await tools.load()
     dialect = await service.invoke("models.describe", {"id": agent.model})
     model = await asyncio.to_thread(connect_model, dialect, client, token)
     instructions = instructions_for(run, agent)
-    turns = [Turn.of(*turn) for turn in await lease.transcripts()]
+    turns = [Turn.of(*turn) for turn in transcripts]
     steps, tokens = turns[-1].steps, run.tokens
     try:
         async with asyncio.timeout(agent.max_seconds - lease.seconds_worked):
             while not steps or steps[-1].said.tool_calls:
                 if steps:
                     await _run_tools(lease, tools, len(steps), steps[-1])
-                _require_room(agent, len(steps), tokens)
+                await _require_room(lease, agent, len(steps), tokens)
                 said, cost = await ask_model(
                     model, agent, tools, messages_of(instructions, turns), words_of(instructions, turns)
                 )
@@ -59,7 +62,7 @@ async def _run_tools(lease: Lease, tools: Toolset, number: int, step: Step) -> N
         raise Parked([one.call_id for one in held], next((one.call_id for one in held if one.needs_approval), None))
 
 
-def _require_room(agent: Agent, steps: int, tokens: int) -> None:
+async def _require_room(lease: Lease, agent: Agent, steps: int, tokens: int) -> None:
     if steps >= agent.max_steps:
         raise RunFailed(
             "step-limit", f"The run took its limit of {agent.max_steps} steps (maxSteps) without an answer."
@@ -68,9 +71,12 @@ def _require_room(agent: Agent, steps: int, tokens: int) -> None:
         raise RunFailed(
             "token-limit", f"The run used its limit of {agent.max_tokens:,} tokens (maxTokens) without an answer."
         )
+    used, most = await lease.job_tokens()
+    if used >= most:
+        raise RunFailed("token-limit", f"The job and its subagents used their limit of {most:,} tokens (maxTokens).")
 
 
-async def _run_token(service: Service, lease: Lease, agent: Agent) -> str:
+async def _run_token(service: Service, lease: Lease, agent: Agent, follows: str | None) -> str:
     run = lease.run
     arguments = {
         "runId": run.id,
@@ -79,7 +85,7 @@ async def _run_token(service: Service, lease: Lease, agent: Agent) -> str:
         "agentName": agent.name,
         "creator": run.creator,
         "space": f"agent:{agent.id}" if run.space == OWNER else run.space,
-        "follows": run.follows,
+        "follows": follows,
     }
     token: str = (await service.invoke("runs.token", arguments))["token"]
     return token

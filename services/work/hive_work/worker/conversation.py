@@ -18,6 +18,10 @@ from hive_work.runs.transcript import Got, Said
 
 NATIVE = TypeAdapter(ModelResponse)
 
+_ENDINGS = {
+    "cancelled": "\n\n[The user cancelled this message. Do not act on it.]",
+    "failed": "\n\n[The attempt at this message failed. Go on with it only if a later message says so.]",
+}
 _UNANSWERED = Got(content="That turn was stopped before this call returned. It may or may not have run.", failed=True)
 
 
@@ -41,7 +45,7 @@ class Turn:
                 steps.append(Step(Said.model_validate_json(row.entry)))
             else:
                 steps[-1].results[row.place] = Got.model_validate_json(row.entry)
-        return cls(run.task, steps)
+        return cls(run.task + _ENDINGS.get(run.status, ""), steps)
 
 
 def instructions_for(run: RunRow, agent: Agent) -> str:

@@ -8,7 +8,7 @@ from sqlalchemy import case, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from hive_core.database.engine import Database
-from hive_work.runs.lifecycle import UNHELD, announce
+from hive_work.runs.lifecycle import UNHELD, announce, cancel_runs
 from hive_work.runs.tables import RunRow, StepRow
 from hive_work.runs.transcript import Got, Said
 
@@ -58,7 +58,7 @@ class Lease:
         """The earlier turns of the run's chat, then the run itself, each with its checkpoints."""
         async with self._database.session() as db:
             runs = [self.run]
-            if self.run.follows:
+            if self.run.chat_id:
                 earlier = select(RunRow).where(RunRow.chat_id == self.run.chat_id, RunRow.id != self.run.id)
                 runs[:0] = await db.scalars(earlier.order_by(RunRow.created_at))
             steps: dict[str, list[StepRow]] = {run.id: [] for run in runs}
@@ -67,6 +67,15 @@ class Lease:
             ):
                 steps[row.run_id].append(row)
         return [(run, steps[run.id]) for run in runs]
+
+    async def job_tokens(self) -> tuple[int, int]:
+        """What the whole tree of runs has used, and the limit of its first run, which they all share."""
+        limit = func.max(RunRow.agent["maxTokens"].as_integer()).filter(RunRow.id == RunRow.root_id)
+        async with self._database.reader() as db:
+            used, most = (
+                await db.execute(select(func.sum(RunRow.tokens), limit).filter_by(root_id=self.run.root_id))
+            ).one()
+        return int(used), most
 
     async def renew(self) -> None:
         async with self._database.transaction() as db:
@@ -97,6 +106,8 @@ class Lease:
         async with self._database.transaction() as db:
             await self._write(db, status=status, lease_until=None, **values)
             await announce(db, status, self.run.id)
+            if status == "failed":  # Nobody is left to use what its subagents would find.
+                await cancel_runs(db, RunRow.parent_id == self.run.id)
 
     async def _write(self, db: AsyncSession, **values: Any) -> None:
         held = RunRow.id == self.run.id, RunRow.fence == self.run.fence, RunRow.status == "running"

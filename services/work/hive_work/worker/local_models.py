@@ -9,6 +9,9 @@ import orjson
 _KEPT_KEYWORDS = ("type", "description", "enum", "required", "minimum", "maximum")
 _ANY_VALUE = {"anyOf": [{"type": kind} for kind in ("string", "number", "boolean", "object")]}
 _WRAPPING = re.compile(r"\A(?:```(?:json)?|\[TOOL_CALLS\]|<\|python_tag\|>)|```\Z")
+_CALL_START = re.compile(r'"name"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters)"')
+_WORD = re.compile(r'\w[^\s",:{}\[\]]*')
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _SMALLEST_CONTEXT = 1024
 
 
@@ -43,7 +46,10 @@ def simple_schema(schema: Any, definitions: dict[str, Any] | None = None, depth:
 
 def calls_written_as_text(text: str, is_tool: Callable[[str], object]) -> list[tuple[str, Any]]:
     """The tool calls of a reply that is nothing but their JSON, as a model writes them when its server cannot."""
-    tagged = [piece.partition("</tool_call>")[0] for piece in text.split("<tool_call>")[1:]]
+    pieces = [piece.partition("</tool_call>") for piece in text.split("<tool_call>")[1:]]
+    if any(after.strip() for _, _, after in pieces):
+        return []  # Prose goes on after the tag, so the model is quoting a call, perhaps from a stranger's page.
+    tagged = [inside for inside, _, _ in pieces]
     calls: list[Any] = []
     for piece in tagged or [text]:
         try:
@@ -64,9 +70,24 @@ def calls_written_as_text(text: str, is_tool: Callable[[str], object]) -> list[t
     return found
 
 
+def ends_in_a_call(text: str, is_tool: Callable[[str], object]) -> bool:
+    """True of a reply that stops at a tool call, or inside one, and so is no answer."""
+    if text.rfind("<tool_call>") > text.rfind("</tool_call>") and text.rpartition("<tool_call>")[2].lstrip().startswith(
+        "{"
+    ):
+        return True
+    starts = [found.end() for found in _CALL_START.finditer(text) if is_tool(found[1])]
+    if not starts:
+        return False
+    _, brace, after = text[starts[-1] :].rpartition("}")
+    return not brace or not after.replace("</tool_call>", "").strip("`] \n")
+
+
 def was_truncated(prompt: str, reported_tokens: int) -> bool:
     """Some servers drop what does not fit their context, say nothing, and count only what they kept."""
-    fewest_tokens = len(re.findall(r"[^\W_]+", prompt))  # No tokenizer joins words.
+    # Tokenizers do not join words, nor on average more than three Chinese or Japanese characters.
+    spaced, unspaced_characters = _UNSPACED.subn(" ", prompt)
+    fewest_tokens = len(_WORD.findall(spaced)) + unspaced_characters // 3
     # A count below any context size is rather a server that leaves out cached tokens, unless the gap is vast.
     believable = reported_tokens >= _SMALLEST_CONTEXT or (reported_tokens > 0 and fewest_tokens > 8000)
-    return believable and reported_tokens < 0.8 * fewest_tokens
+    return believable and reported_tokens < fewest_tokens

@@ -14,7 +14,7 @@ from pydantic_ai.tools import ToolDefinition
 from hive_work.agents.agent import Agent
 from hive_work.runs.transcript import Said, ToolCall
 from hive_work.worker.conversation import NATIVE
-from hive_work.worker.local_models import calls_written_as_text, simple_schema, was_truncated
+from hive_work.worker.local_models import calls_written_as_text, ends_in_a_call, simple_schema, was_truncated
 from hive_work.worker.stops import Outage, RunFailed, access_ended
 from hive_work.worker.tools import Toolset
 
@@ -89,7 +89,7 @@ async def ask_model(
     tokens = (usage.input_tokens or sent // _CHARACTERS_PER_TOKEN) + (
         usage.output_tokens or received // _CHARACTERS_PER_TOKEN
     )
-    if fault := _fault_in(response, said, agent, words):
+    if fault := _fault_in(response, said, agent, tools, words):
         raise RunFailed(*fault, tokens)
     return said, tokens
 
@@ -115,8 +115,10 @@ def _arguments(part: ToolCallPart) -> Any:
         return str(part.args)
 
 
-def _fault_in(response: ModelResponse, said: Said, agent: Agent, words: str) -> tuple[str, str] | None:
-    if was_truncated(words, response.usage.input_tokens):
+def _fault_in(response: ModelResponse, said: Said, agent: Agent, tools: Toolset, words: str) -> tuple[str, str] | None:
+    if was_truncated(
+        " ".join([words, *(action["description"] for action in tools.listed)]), response.usage.input_tokens
+    ):
         return "context-too-small", (
             f"The model {agent.model} read only {response.usage.input_tokens:,} tokens of a longer conversation. "
             + _MORE_CONTEXT
@@ -128,7 +130,7 @@ def _fault_in(response: ModelResponse, said: Said, agent: Agent, words: str) -> 
         )
     if response.finish_reason in ("content_filter", "error"):
         return "model-failed", f"The model's vendor ended its reply: {response.finish_reason}."
-    if not said.tool_calls and "<tool_call>" in said.text:
+    if not said.tool_calls and ends_in_a_call(said.text, tools.action_of):
         return ("model-failed", "The model wrote a tool call that cannot be read. Use a model that supports tools.")
     if not said.tool_calls and not said.text.strip():
         return "no-answer", "The model returned an empty reply."
