@@ -13,7 +13,9 @@ from starlette.websockets import WebSocket
 
 from hive_core.errors import HiveError, Invalid, Unavailable
 from hive_core.service.discovery import feature_modules
+from hive_gateway.dashboard.page import Visit
 from hive_gateway.fronts import models, rest
+from hive_gateway.fronts.context import session_of
 from hive_gateway.fronts.openapi import openapi_document
 from hive_gateway.fronts.replies import json_reply, problem_reply
 from hive_gateway.gateway import Gateway
@@ -55,8 +57,12 @@ def create_app(gateway: Gateway, mcp: StreamableHTTPSessionManager) -> FastAPI:
     return app
 
 
-async def _problem(_: Request, error: Exception) -> Response:
+async def _problem(request: Request, error: Exception) -> Response:
     match error:
+        case HTTPException(status_code=404) if session_of(request) and "text/html" in request.headers.get("accept", ""):
+            page = await Visit(request).show("frame/missing.html")
+            page.status_code = 404
+            return page
         case HiveError():
             problem = error
         case RequestValidationError():

@@ -63,8 +63,8 @@ def _one_value(key: str, value: str | None) -> dict[str, str]:
     _checked(key)
     if value is None:
         value = (getpass(f"Value of {key} (hidden): ") if sys.stdin.isatty() else _text("-")).strip()
-    if not value:
-        raise CommandError(f"The value of {key} is empty, so nothing was saved. To delete it: --remove {key}")
+    if not value:  # The name is not repeated: it may be a secret that ends in "=", given with no name.
+        raise CommandError("The value is empty, so nothing was saved. To delete a key, use --remove KEY.")
     return {key: value}
 
 

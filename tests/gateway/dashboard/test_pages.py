@@ -203,3 +203,26 @@ def test_static_serves_its_own_folder_only(hive):
     assert hive.anonymous.get("/favicon.ico").headers["content-type"] == "image/svg+xml"
     for path in ("%2e%2e/page.py", "scripts", "a%00b"):
         assert hive.anonymous.get(f"/static/{path}").status_code == 404, path
+
+
+def test_names_that_differ_get_ids_and_keys_that_differ(page, owner, model):
+    page.goto("/nowhere")
+    expect(page.get_by_role("heading", name="No such page")).to_be_visible()
+    page.errors.clear()  # The console reports the 404.
+    word = unique("m").replace("-", "")
+    for id, key in ((f"{word}-llm", "the-first-models-key"), (f"{word}.llm", "the-second-models-key")):
+        owner.post("/settings/models", data={"id": id, "api": "openai", "baseUrl": model.url, "model": "x", "key": key})
+    owner.call("models.test", id=f"{word}-llm")
+    assert model.received[0].headers["authorization"] == "Bearer the-first-models-key"
+    made = [owner.post("/agents", data={"name": f"{name} {word}", "model": f"{word}-llm"}) for name in ("Büro", "Buro")]
+    assert [reply.headers["hx-redirect"] for reply in made] == [f"/agents/buro-{word}", f"/agents/buro-{word}-2"]
+
+
+def test_a_chat_shows_the_card_that_its_subagent_waits_for(page, owner, model, receiver):
+    steps = {"Delegate": use("run_subagent", task="Send"), "Send": use("http_request", method="POST", url=receiver.url)}
+    agent = steps["Delegate"].calls[0][1]["agent"] = owner.new_agent(model.url)
+    model.script = lambda prompt: f"Finished {prompt.task}" if prompt.results else steps[prompt.task]
+    turn = owner.call("chat.send", message="Delegate", agent=agent, timeoutSeconds=0)
+    page.goto(f"/agents/{agent}/chats/{turn['chatId']}")
+    press(page.get_by_role("main"), "Allow")
+    expect(page.get_by_text("Finished Delegate")).to_be_visible()

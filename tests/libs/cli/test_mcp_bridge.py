@@ -2,6 +2,8 @@
 
 import asyncio
 import stat
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -241,8 +243,18 @@ async def test_it_starts_before_hivemindos_and_outlives_a_restart(new_hive, mode
         ("gemini-cli-mcp-client", "Gemini CLI"),
         ("Visual Studio Code", "Visual Studio Code"),
         ("My\x1b\nApp", "My App"),
-        ("", "MCP client"),
     ],
 )
 def test_clients_get_readable_names(given, shown):
     assert readable_name(Implementation(name=given, version="1")) == shown
+
+
+def test_two_programs_that_give_no_name_do_not_share_one(tmp_path):
+    """The bridge's parent is the program, so each is played by a process that starts the naming in a child."""
+    naming = "from hive_cli.mcp_bridge.client_name import readable_name; print(readable_name(None))"
+
+    def name_of(program):
+        launch = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {naming!r}])"
+        return subprocess.check_output([sys.executable, "-c", launch, program], cwd=tmp_path, text=True)
+
+    assert name_of("recipes") == name_of("recipes") != name_of("taxes")

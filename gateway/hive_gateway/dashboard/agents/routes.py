@@ -1,8 +1,6 @@
-import re
-from secrets import token_hex
-
 from fastapi import Response
 
+from hive_gateway.dashboard.names import made_up_id
 from hive_gateway.dashboard.navigation import Nav
 from hive_gateway.dashboard.page import Page, changed, go_to, page_router
 
@@ -25,7 +23,8 @@ async def new_form(page: Page) -> Response:
 @router.post("")
 async def create(page: Page) -> Response:
     fields = await page.form()
-    from_name = "-".join(re.findall(r"[a-z0-9]+", fields.get("name", "").lower()))[:64] or f"agent-{token_hex(3)}"
+    taken = [agent["id"] for agent in (await page.call("agents.list"))["agents"]]
+    from_name = made_up_id(fields.get("name", ""), "agent", "-", taken)
     agent = await page.call("agents.create", **{"id": from_name} | fields)
     return go_to(f"/agents/{agent['id']}")
 

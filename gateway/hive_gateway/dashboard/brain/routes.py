@@ -39,13 +39,14 @@ async def feed(page: Page) -> Response:
         if not files:
             raise Invalid("Choose at least one file.")
         for file in files:  # One to a call, so that memory holds one at a time.
+            name = (file.filename or "").replace("%22", '"')  # As browsers send a quote.
             try:
                 if (file.size or 0) > largest:
                     raise TooLarge("It is too large. Split it.")
                 encoded = base64.b64encode(await file.read()).decode()
-                fed = await page.call("brain.feed", files=[{"name": file.filename, "dataBase64": encoded}])
+                fed = await page.call("brain.feed", files=[{"name": name, "dataBase64": encoded}])
             except HiveError as error:
-                fed = {"imported": [], "failures": [{"name": file.filename, "reason": error.detail}]}
+                fed = {"imported": [], "failures": [{"name": name, "reason": error.detail}]}
             imported += fed["imported"]
             failures += fed["failures"]
     return changed(render("brain/fed.html", imported=imported, failures=failures))

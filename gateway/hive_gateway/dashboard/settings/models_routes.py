@@ -1,9 +1,9 @@
-import re
 from dataclasses import dataclass
 
 from fastapi import Response
 
 from hive_core.errors import Conflict
+from hive_gateway.dashboard.names import made_up_id
 from hive_gateway.dashboard.navigation import Nav
 from hive_gateway.dashboard.page import Page, notice, page_router
 
@@ -51,7 +51,8 @@ async def add(page: Page) -> Response:
     if any(model["id"] == id for model in (await page.call("models.list"))["models"]):
         raise Conflict(f"There is already a model named {id}. Choose another name, or remove that one first.")
     if key:
-        fields.setdefault("keyName", "MODEL_" + re.sub(r"\W", "_", id).upper() + "_KEY")
+        taken = [entry["key"] for entry in (await page.call("env.list"))["keys"]]
+        fields.setdefault("keyName", made_up_id(f"model {id} key", "key", "_", taken).upper())
     model = await page.call("models.add", **fields)
     if key:  # Second, so that a form that is refused replaces no key.
         await page.call("env.set", key=model["keyName"], value=key)

@@ -1,6 +1,7 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from threading import Timer
 from typing import Any
 
 from hive_cli.connection import connected
@@ -17,10 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     arguments = _parse(sys.stdin.buffer.read() if args.json == "-" else args.json)
+    hint = Timer(10, tell, ["Still waiting. If a job needs your approval, `hive approvals` shows it."])
+    hint.daemon = True
+    hint.start()
     with connected(args.home) as hive:
         try:
             say_json(hive.call(args.action, arguments, idempotency_key=args.idempotency_key))
         except Held as held:
+            hint.cancel()
             tell(f"{held} The owner answers with `hive allow {held.id}`." if held.needs_approval else held)
             say_json(hive.wait(held) if args.wait else held.body)
         except Unavailable as error:

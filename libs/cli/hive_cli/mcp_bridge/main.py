@@ -13,15 +13,16 @@ def main() -> None:
         epilog="It asks the owner for what each tool needs. With HIVE_TOKEN set, it acts as that caller instead.",
     )
     parser.add_argument("--home", metavar="DIR", help=HOME_HELP)
+    parser.add_argument("--name", help="the name to ask under, in place of the one that the client gives")
     args = parser.parse_args()
-    run_command(lambda: _serve(args.home))
+    run_command(lambda: _serve(args.home, args.name))
 
 
-def _serve(home: str | None) -> None:
+def _serve(home: str | None, name: str | None) -> None:
     # Here, so that --help does not wait for the SDK to load.
     import asyncio
 
     from hive_cli.mcp_bridge.bridge import Bridge
     from hive_cli.mcp_bridge.server import BridgeServer
 
-    asyncio.run(BridgeServer(Bridge(home)).serve())
+    asyncio.run(BridgeServer(Bridge(home), name).serve())

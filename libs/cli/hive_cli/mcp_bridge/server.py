@@ -31,7 +31,8 @@ _INSTRUCTIONS = "A tool that needs the owner's permission asks them, and finishe
 
 
 class BridgeServer:
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: Bridge, name: str | None) -> None:
+        self._name = name
         self._bridge, self._changes = bridge, InMemorySubscriptionBus()
         self._trouble: str | None = None
         self._session: ServerSession | None = None
@@ -58,7 +59,7 @@ class BridgeServer:
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
-        name = readable_name(client.client_info if client else None)
+        name = self._name or readable_name(client.client_info if client else None)
         key = str(dict(context.meta or {}).get(_IDEMPOTENCY_KEY) or "") or None
         async with _progress(context.session) as report:
             try:

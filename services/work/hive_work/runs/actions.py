@@ -12,7 +12,7 @@ from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
 from hive_work.agents.agent import Agent
 from hive_work.runs.dispatcher import RunDispatcher
-from hive_work.runs.job import Status, own_run
+from hive_work.runs.job import Status, awaited_approval, own_run
 from hive_work.runs.tables import RunRow, StepRow
 from hive_work.runs.transcript import Got, Said
 
@@ -110,7 +110,8 @@ async def get_run(call: Call, id: Id) -> RunWithSteps:
             steps.append(Step(text=said.text, tools=tools, at=row.created_at))
         else:
             steps[-1].tools[row.place - 1].result = Got.model_validate_json(row.entry)
-    return RunWithSteps(**_fields(run), agent=Agent.model_validate(run.agent), transcript=steps)
+    fields = _fields(run) | {"approval_id": await awaited_approval(call, run)}
+    return RunWithSteps(**fields, agent=Agent.model_validate(run.agent), transcript=steps)
 
 
 def _fields(run: RunRow) -> dict[str, Any]:

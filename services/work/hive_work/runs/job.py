@@ -56,11 +56,14 @@ async def job_of(call: Call, run: RunRow) -> Job:
         truncated=truncated,
         error=run.error,
         error_code=run.error_code,
-        approval_id=run.approval_id or await _approval_below(call, run),
+        approval_id=await awaited_approval(call, run),
     )
 
 
-async def _approval_below(call: Call, run: RunRow) -> str | None:
+async def awaited_approval(call: Call, run: RunRow) -> str | None:
+    """The card that holds the run up: its own, or that of a subagent below it."""
+    if run.approval_id:
+        return run.approval_id
     parents = [run.id] if run.status == "waiting" else []
     while parents:
         waiting = select(RunRow.id, RunRow.approval_id).where(RunRow.parent_id.in_(parents), RunRow.status == "waiting")
