@@ -6,6 +6,7 @@ from email.message import EmailMessage
 from io import BytesIO
 from pathlib import Path
 
+import docx
 import openpyxl
 import pptx
 import pytest
@@ -107,6 +108,7 @@ def test_bad_files_are_named_and_the_rest_go_on(owner):
         "fake.pdf": (b"just words", "could not be read"),
         "photo.jpg": (b"\xff\xd8\xff", "kind of file"),
         "program.txt": (bytes(range(256)) * 20, "not text"),
+        "noise.eml": (bytes(range(255, 0, -1)) * 20, "not a mail"),
         "bomb.docx": (zip_bomb(), "unpacks to more than"),
     }
     first, last = (upload(name, unique("text").encode()) for name in ("z.txt", "a.md"))
@@ -159,3 +161,73 @@ def test_the_converter_is_confined_replaced_and_never_left_behind(new_hive):
     third = converter()
     hive.kill_part("brain")
     eventually(lambda: not is_alive(third))
+
+
+def test_word_headers_and_footers_are_kept(owner):
+    document = docx.Document()
+    document.add_paragraph("Dear Ann")
+    document.sections[0].header.paragraphs[0].text = "Acme\tLtd"
+    document.sections[0].footer.paragraphs[0].text = "IBAN DE123"
+    assert text_of(owner, "letter.docx", saved(document)) == "Acme Ltd Dear Ann IBAN DE123"
+
+
+def test_a_large_json_file_that_is_cut_off_inside_a_string_is_read(owner):
+    data = json.dumps({"payload": json.dumps([{"k": f"v{n}"} for n in range(60_000)])}).encode()[:-10]
+    assert "v59998" in text_of(owner, "cut.json", data)
+
+
+def test_a_changed_file_replaces_the_text_of_its_own_note_alone(owner):
+    old, new, first, second = (unique(word).replace("-", "") for word in ("old", "new", "a", "b"))
+
+    def feed(key, text, caller=owner):
+        return caller.call("brain.feed", files=[upload("plan.md", text.encode()) | {"key": key}])["imported"][0]["id"]
+
+    def found(word):
+        return {hit["id"] for hit in owner.call("brain.search", query=word)["hits"]}
+
+    edited, twin = feed(first, old), feed(second, old)
+    assert found(old) == {edited, twin}
+    assert feed(first, new) == feed(first, new) == edited
+    assert (found(old), found(new)) == ({twin}, {edited})
+    assert feed(first, "Another space", owner.new_app("brain-write")) != edited
+    assert owner.call("brain.read", id=edited)["text"] == new
+
+
+def multipart(kind, *parts):
+    return f"Subject: S\nContent-Type: multipart/{kind}; boundary=X\n\n--X\n" + "\n--X\n".join(parts) + "\n--X--\n"
+
+
+HTML = "Content-Type: text/html\n\n<p>{}</p>".format
+MAILS = {
+    "forwarded": (
+        multipart("mixed", "\nsee", f"Content-Type: message/rfc822\n\nSubject: Bill\nFrom: a@b.c\n{HTML('total')}"),
+        "Subject: S see Subject: Bill From: a@b.c total",
+    ),
+    "split": (
+        multipart("mixed", HTML("first"), "Content-Type: application/pdf; name=a.pdf\n\nxx", HTML("second")),
+        "Subject: S first Attachment: a.pdf second",
+    ),
+    "blank plain part": (multipart("alternative", "\n ", HTML("owed")), "Subject: S owed"),
+    "both versions": (multipart("alternative", "\nowed", HTML("owed")), "Subject: S owed"),
+    "bom": ("\xef\xbb\xbfSubject: S\nContent-Transfer-Encoding: base64\n\naGVsbG8=", "Subject: S hello"),
+    "cp1252": (
+        "Subject: Grüße =?iso-8859-1?q?=80?=\nContent-Type: text/plain; charset=iso-8859-1\n\n5 \x80",
+        "Subject: Grüße € 5 €",
+    ),
+    "bad address": ("To: bob@\n\nbody", "To: bob@ body"),
+}
+
+
+@pytest.mark.parametrize("case", MAILS)
+def test_a_mail_keeps_all_its_text(owner, case):
+    written, expected = MAILS[case]
+    assert text_of(owner, "mail.eml", written.encode("latin-1")) == expected
+
+
+@pytest.mark.skipif(not (DOCUMENTS.parent / "emails").exists(), reason="needs the sample mails")
+def test_real_mails_yield_their_subjects_and_senders(owner):
+    folder = DOCUMENTS.parent / "emails"
+    for sample in map(json.loads, (folder / "expected.jsonl").read_text().splitlines()):
+        text = text_of(owner, sample["file"], (folder / sample["file"]).read_bytes())
+        for field in ("subject", "from_address", "from_name"):
+            assert " ".join((sample[field] or "").split()) in text

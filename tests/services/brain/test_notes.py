@@ -59,9 +59,11 @@ def test_a_long_note_is_read_whole_or_in_pages(owner):
     assert (len(pages), "".join(pages)) == (3, text)
 
 
-def test_the_list_is_paged_newest_first(owner):
+def test_the_list_is_paged_newest_first_even_past_a_deleted_note(owner):
     ids = [owner.call("brain.save", title=f"Note {number}", text="x")["id"] for number in range(4)]
     first = owner.call("brain.list", limit=2)
+    owner.call("brain.delete", id=first["notes"][-1]["id"])
+    refused(owner.attempt("brain.list", before="nonsense"), 422)
     second = owner.call("brain.list", limit=2, before=first["next"])
     assert [note["id"] for note in first["notes"] + second["notes"]] == ids[::-1]
 
@@ -76,7 +78,7 @@ def test_a_private_note_shows_to_nobody_else(owner, kind):
     assert other.call("brain.status")["notes"] == notes
     assert found(other, word) == {}
     assert id not in other.attempt("brain.list").text
-    for action, field in (("brain.read", "id"), ("brain.delete", "id"), ("brain.list", "before")):
+    for action, field in (("brain.read", "id"), ("brain.delete", "id")):
         missing = refused(other.attempt(action, **{field: "note_none"}), 404)
         assert refused(other.attempt(action, **{field: id}), 404)["detail"] == missing["detail"]
     assert found(author, word)[id]["trust"] == found(owner, word)[id]["trust"] == "unreviewed"

@@ -52,8 +52,14 @@ def shelf(owner):
         ("一" * 259 + "北京" + "一" * 300, "北京"),
         ("To be or not to be", "to be"),
         ("Use C++ and std::vector here", 'title:(std::vector AND "c++ -*'),
+        ("Это новый дом, и он не на той улице", "новая"),
+        ("A informação que nós temos não está com os vizinhos", "informações"),
+        ("A informação que nós temos não está com os vizinhos", "informacao"),
+        ("A informacao que nós temos não está com os vizinhos", "informação"),
+        ("Elle a été réparée par le technicien dans la cave", "réparer"),
+        ("Elle a été réparée par le technicien dans la cave", "reparee"),
     ],
-    ids=range(16),
+    ids=range(22),
 )
 def test_words_are_found_in_any_form_and_script(shelf, text, query):
     shelf.save("Something else, 南京的天气")

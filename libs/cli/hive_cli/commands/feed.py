@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from hive_brain.feed.limits import FILE_BYTES, MIB
+from hive_brain.feed.limits import FILE_BYTES, MIB, kind_of
 from hive_cli.connection import connected
 from hive_cli.terminal import CommandError, counted, say, tell
 from hive_client import Hive, Invalid, TooLarge
@@ -14,6 +15,12 @@ _BATCH_FILES = 20
 _BATCH_BYTES = 8 * MIB
 
 Named = tuple[str, Path]
+
+
+class _File(NamedTuple):
+    name: str
+    key: str
+    data: bytes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,13 +38,18 @@ def run(args: Namespace) -> int:
                 feeding.send(batch)
                 tell(f"{done} of {counted(len(files), 'file')}")
         finally:
-            say(f"Fed {counted(feeding.fed, 'file')}." + (f" {feeding.failed} failed." if feeding.failed else ""))
+            say(feeding.summary())
     return int(feeding.failed > 0)
 
 
 class _Feeding:
     def __init__(self, hive: Hive) -> None:
-        self._hive, self.fed, self.failed = hive, 0, 0
+        self._hive, self.fed, self.failed, self.skipped = hive, 0, 0, 0
+
+    def summary(self) -> str:
+        skipped = f" Skipped {counted(self.skipped, 'file')} of a kind that the brain does not read."
+        failed = f" {self.failed} failed."
+        return f"Fed {counted(self.fed, 'file')}.{skipped if self.skipped else ''}{failed if self.failed else ''}"
 
     def find(self, path: Path) -> Iterator[Named]:
         if not path.is_dir():
@@ -47,32 +59,35 @@ class _Feeding:
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             links = [name for name in folders if Path(folder, name).is_symlink()]
             for file in (Path(folder, name) for name in sorted(names + links) if not name.startswith(".")):
-                yield file.relative_to(path).as_posix(), file
+                if kind_of(file.name) or file.name in links:
+                    yield file.relative_to(path).as_posix(), file
+                else:
+                    self.skipped += 1
 
-    def batches(self, files: list[Named]) -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
+    def batches(self, files: list[Named]) -> Iterator[tuple[int, list[_File]]]:
         """Each batch, with how many of the files are dealt with once it is sent."""
-        batch: list[tuple[str, bytes]] = []
+        batch: list[_File] = []
         for done, (name, path) in enumerate(files):
             try:
                 data = _read(path)
             except (OSError, ValueError) as error:
                 self._fail(name, getattr(error, "strerror", error))
                 continue
-            if batch and (len(batch) == _BATCH_FILES or len(data) + sum(len(one) for _, one in batch) > _BATCH_BYTES):
+            if batch and (len(batch) == _BATCH_FILES or len(data) + sum(len(one.data) for one in batch) > _BATCH_BYTES):
                 yield done, batch
                 batch = []
-            batch.append((os.fsencode(name).decode(errors="replace"), data))
+            batch.append(_File(os.fsencode(name).decode(errors="replace"), path.resolve().as_uri(), data))
         if batch:
             yield len(files), batch
 
-    def send(self, batch: list[tuple[str, bytes]]) -> None:
+    def send(self, batch: list[_File]) -> None:
         try:
             report = self._hive.brain.feed(
-                files=[{"name": name, "dataBase64": b64encode(data).decode()} for name, data in batch]
+                files=[{"name": name, "key": key, "dataBase64": b64encode(data).decode()} for name, key, data in batch]
             )
         except (Invalid, TooLarge) as error:
             if len(batch) == 1:
-                return self._fail(batch[0][0], error)
+                return self._fail(batch[0].name, error)
             for file in batch:  # One file that is refused must not take the others with it.
                 self.send([file])
             return

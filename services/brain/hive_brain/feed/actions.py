@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 
 from hive_brain.feed.converter import Converter
@@ -20,10 +20,16 @@ from hive_core.schema import Model, doc
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
 
+_REPLACED = ("revision", "saved_by", "title", "text", "characters", "file_hash")
+
 
 class File(Model):
     name: Annotated[str, doc("The note's title. Its ending, such as .pdf, says what kind it is.", max_length=1000)]
     data_base64: str
+    key: Annotated[
+        str | None,
+        doc("What identifies the file across edits, such as its path.", min_length=1, max_length=20_000),
+    ] = None
 
 
 class Imported(Model):
@@ -52,7 +58,7 @@ async def converter(service: Service) -> AsyncIterator[Converter]:
 async def feed(call: Call, files: Annotated[list[File], doc("Up to 100 MiB in all.", max_length=FILES_IN_CALL)]) -> Fed:
     """Makes a note of each PDF, Word, Excel, PowerPoint, HTML, EPUB, CSV, JSON, mail, Markdown or text file.
 
-    A file that was fed before gives the same note.
+    A file that was fed before gives the same note. A changed file with the same `key` replaces that note's text.
     """
     fed = Fed(imported=[], failures=[])
     for file in files:
@@ -67,21 +73,36 @@ async def _note_of(call: Call, file: File) -> str:
     """Commits by itself, so that a feed that is cut short keeps its work, and no connection waits on a conversion."""
     data, file_hash = await asyncio.to_thread(_decode, file.data_base64)
     database, space = call.service.database, home_space(call.caller)
-    fed_before = select(NoteRow.id).filter_by(space=space, file_hash=file_hash)
+    # Each key has a note of its own, even for equal bytes: an edit of one file must not take the text of another.
+    identity = f"key:{hashlib.sha256(file.key.encode()).hexdigest()}" if file.key else f"bytes:{file_hash}"
+    unchanged = select(NoteRow.id).filter_by(space=space, file_identity=identity, file_hash=file_hash)
     async with database.session() as db:
-        if known := await db.scalar(fed_before):
+        if known := await db.scalar(unchanged):
             return known
     title = " ".join(file.name.replace("\0", "").split())
     text = await call.use(Converter).text_of(title, data)
-    note = new_note(call.caller, space, "untrusted", title, text, file_hash=file_hash)
+    note = new_note(call.caller, space, "untrusted", title, text, file_identity=identity, file_hash=file_hash)
     try:
-        async with database.transaction() as db:
-            db.add(note)
+        return await _store(call, note)
     except IntegrityError:  # Another call fed the same file meanwhile.
-        async with database.session() as db:
-            return (await db.scalars(fed_before)).one()
-    call.use(Indexer).changed(note)
-    return note.id
+        return await _store(call, note)
+
+
+async def _store(call: Call, note: NoteRow) -> str:
+    """Adds the note, or puts its content into the earlier note of the same file."""
+    same_file = select(NoteRow).filter_by(space=note.space, file_identity=note.file_identity).with_for_update()
+    async with call.service.database.transaction() as db:
+        if earlier := await db.scalar(same_file):
+            if earlier.file_hash == note.file_hash:
+                return earlier.id
+            db.expunge(earlier)  # It keeps its old revision, which the index has to drop.
+            content = {name: getattr(note, name) for name in _REPLACED}
+            await db.execute(update(NoteRow).filter_by(id=earlier.id).values(content))
+        else:
+            db.add(note)
+    for state in filter(None, (earlier, note)):
+        call.use(Indexer).changed(state)
+    return (earlier or note).id
 
 
 def _decode(encoded: str) -> tuple[bytes, str]:

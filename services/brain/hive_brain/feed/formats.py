@@ -1,7 +1,5 @@
 """The text of each kind of file. This runs in the converter's process, and loads libraries only as it needs them."""
 
-import email
-import email.policy
 import json
 import re
 import unicodedata
@@ -9,22 +7,22 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
-from pathlib import PurePath
-from typing import cast
 
 from bs4 import UnicodeDammit
 
-from hive_brain.feed.limits import MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Unreadable
+from hive_brain.feed.limits import KINDS, MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Kind, Unreadable, kind_of
+from hive_brain.feed.mail import mail_text
+from hive_brain.feed.word_margins import margin_lines
 
-_JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+# The closing quote is optional, or a string that is cut off would be scanned again from each quote inside it.
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def text_of(name: str, data: bytes) -> str:
-    kind = PurePath(name).suffix.lower()
-    if kind not in _READERS:
-        raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(_READERS)}.")
+    if not (kind := kind_of(name)):
+        raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(KINDS)}.")
     if not data:
         raise Unreadable("It is empty, so it holds no text.")
     if _unpacked_size(data) > UNPACKED_BYTES:
@@ -67,24 +65,16 @@ def _json(data: bytes) -> str:
 
 
 def _html(data: bytes) -> str:
-    return _markitdown("HtmlConverter", _plain(data, is_html=True).encode())
+    return _html_text(_plain(data, is_html=True))
 
 
-def _mail(data: bytes) -> str:
-    message = email.message_from_bytes(data, policy=email.policy.default)
-    parts = ["\n".join(f"{name}: {message[name]}" for name in ("Subject", "From", "To", "Cc", "Date") if message[name])]
-    body = message.get_body(("plain", "html"))
-    for part in message.walk():
-        is_body = part is body or (part.get_content_type() == "text/plain" and not part.get_filename())
-        if is_body:
-            # Not `get_content`, which fails on a charset that Python does not know.
-            payload = cast(bytes, part.get_payload(decode=True))
-            text = UnicodeDammit(payload, [part.get_content_charset("utf-8")]).unicode_markup or ""
-            is_html = part.get_content_subtype() == "html"
-            parts.append(_markitdown("HtmlConverter", text.encode()) if is_html else text)
-        elif name := part.get_filename():
-            parts.append(f"Attachment: {name}")
-    return "\n\n".join(parts)
+def _html_text(html: str) -> str:
+    return _markitdown("HtmlConverter", html.encode())
+
+
+def _word(data: bytes) -> str:
+    body = _markitdown("DocxConverter", data)
+    return "\n\n".join([*margin_lines(data, "header"), body, *margin_lines(data, "footer")])
 
 
 def _workbook(data: bytes) -> str:
@@ -124,15 +114,14 @@ def _markitdown(converter: str, data: bytes) -> str:
     return f"# {result.title.strip()}\n\n{text}" if result.title and result.title.strip() not in text else text
 
 
-_READERS: dict[str, Callable[[bytes], str]] = {
-    ".pdf": partial(_markitdown, "PdfConverter"),
-    ".docx": partial(_markitdown, "DocxConverter"),
-    **dict.fromkeys((".xlsx", ".xls"), _workbook),
-    ".pptx": partial(_markitdown, "PptxConverter"),
-    ".epub": partial(_markitdown, "EpubConverter"),
-    **dict.fromkeys((".html", ".htm"), _html),
-    ".eml": _mail,
-    **dict.fromkeys((".json", ".jsonl"), _json),
-    # A table is kept as written. Parsing it would mean guessing the separator, and a wrong guess splits 1,5 in two.
-    **dict.fromkeys((".csv", ".tsv", ".md", ".markdown", ".txt"), _plain),
+_READERS: dict[Kind, Callable[[bytes], str]] = {
+    "pdf": partial(_markitdown, "PdfConverter"),
+    "word": _word,
+    "workbook": _workbook,
+    "slides": partial(_markitdown, "PptxConverter"),
+    "epub": partial(_markitdown, "EpubConverter"),
+    "html": _html,
+    "mail": partial(mail_text, read_html=_html_text),
+    "json": _json,
+    "plain": _plain,
 }

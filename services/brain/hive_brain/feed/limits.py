@@ -1,5 +1,30 @@
 """What one feed may hold, and what one file may cost."""
 
+from pathlib import PurePath
+from typing import Literal
+
+Kind = Literal["pdf", "word", "workbook", "slides", "epub", "html", "mail", "json", "plain"]
+
+KINDS: dict[str, Kind] = {
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".xlsx": "workbook",
+    ".xls": "workbook",
+    ".pptx": "slides",
+    ".epub": "epub",
+    ".html": "html",
+    ".htm": "html",
+    ".eml": "mail",
+    ".json": "json",
+    ".jsonl": "json",
+    # A table is kept as written. Parsing it would mean guessing the separator, and a wrong guess splits 1,5 in two.
+    ".csv": "plain",
+    ".tsv": "plain",
+    ".md": "plain",
+    ".markdown": "plain",
+    ".txt": "plain",
+}
+
 MIB = 2**20
 
 FILE_BYTES = 100 * MIB
@@ -10,6 +35,11 @@ UNPACKED_BYTES = 512 * MIB
 TEXT_CHARACTERS = 20_000_000
 CONVERTER_BYTES = 2048 * MIB
 CONVERTER_SECONDS = 300
+
+
+def kind_of(name: str) -> Kind | None:
+    """None for a file that the brain does not read."""
+    return KINDS.get(PurePath(name.strip()).suffix.lower())
 
 
 class Unreadable(Exception):

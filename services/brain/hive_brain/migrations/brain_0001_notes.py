@@ -21,10 +21,11 @@ def upgrade() -> None:
         sa.Column("characters", sa.Integer(), nullable=False),
         sa.Column("tags", postgresql.ARRAY(sa.Text()), nullable=False),
         sa.Column("date", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("file_identity", sa.Text(), nullable=True),
         sa.Column("file_hash", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("revision"),
     )
     op.create_index("notes_by_age", "notes", ["created_at", "id"])
-    op.create_index("notes_by_file", "notes", ["space", "file_hash"], unique=True)
+    op.create_index("notes_by_file", "notes", ["space", "file_identity"], unique=True)

@@ -1,6 +1,6 @@
 """Saving, reading, listing and deleting notes."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from pydantic import Field
@@ -14,6 +14,10 @@ from hive_brain.search.indexer import Indexer
 from hive_core.actions import Call, Facts, action
 from hive_core.errors import Forbidden
 from hive_core.schema import Done, Id, Model, PageSize, doc
+
+_EPOCH, _TICK = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+# A note's age and id. It holds the position itself, since that note may be gone by the next page.
+_CURSOR = r"^[0-9]{1,17}-[A-Za-z0-9_-]{1,100}$"
 
 
 class NewNote(Model):
@@ -91,17 +95,20 @@ async def read(
 
 @action("brain.list", "read", capability="brain-read", routes=["GET /api/notes"])
 async def list_notes(
-    call: Call, before: Annotated[Id | None, doc("The `next` of the last page.")] = None, limit: PageSize = 50
+    call: Call,
+    before: Annotated[str | None, doc("The `next` of the last page.", pattern=_CURSOR)] = None,
+    limit: PageSize = 50,
 ) -> Notes:
     """Lists the notes that you can see, newest first, without their text."""
     query = select(NoteRow).where(visible_to(call.caller)).order_by(NoteRow.created_at.desc(), NoteRow.id.desc())
     if before:
-        last = await visible_note(call, before)
-        query = query.where(tuple_(NoteRow.created_at, NoteRow.id) < (last.created_at, last.id))
+        ticks, _, id = before.partition("-")
+        query = query.where(tuple_(NoteRow.created_at, NoteRow.id) < (_EPOCH + int(ticks) * _TICK, id))
     rows = list(await call.db.scalars(query.limit(limit + 1)))
     notes = list(map(NoteSummary.model_validate, rows[:limit]))
     label_content(call, (note.trust for note in notes))
-    return Notes(notes=notes, next=notes[-1].id if len(rows) > limit else None)
+    following = f"{(notes[-1].created_at - _EPOCH) // _TICK}-{notes[-1].id}" if len(rows) > limit else None
+    return Notes(notes=notes, next=following)
 
 
 @action("brain.delete", "write", capability="brain-write", routes=["DELETE /api/notes/{id}"])

@@ -18,6 +18,7 @@ def new_note(
     *,
     tags: Sequence[str] = (),
     date: datetime | None = None,
+    file_identity: str | None = None,
     file_hash: str | None = None,
 ) -> NoteRow:
     """Once the row is committed, tell `Indexer.changed`."""
@@ -32,6 +33,7 @@ def new_note(
         characters=len(text),
         tags=list(tags),
         date=date,
+        file_identity=file_identity,
         file_hash=file_hash,
         created_at=now(),
     )

@@ -14,7 +14,7 @@ class NoteRow(Base):
     __tablename__ = "notes"
     __table_args__ = (
         Index("notes_by_age", "created_at", "id"),
-        Index("notes_by_file", "space", "file_hash", unique=True),
+        Index("notes_by_file", "space", "file_identity", unique=True),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -28,6 +28,8 @@ class NoteRow(Base):
     characters: Mapped[int]
     tags: Mapped[list[str]] = mapped_column(ARRAY(Text))
     date: Mapped[datetime | None]
+    file_identity: Mapped[str | None]
+    """What makes a fed file the same one: its key or, if it has none, its bytes."""
     file_hash: Mapped[str | None]
     """The SHA-256 of the file that was fed."""
     created_at: Mapped[datetime]

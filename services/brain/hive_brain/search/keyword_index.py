@@ -14,7 +14,7 @@ from tantivy import Document, Index, IndexWriter, Query, SchemaBuilder, Searcher
 from hive_brain.search.passages import sections
 from hive_brain.search.terms import language_of, note_terms
 
-FOLDER = "keywords-1"
+FOLDER = "keywords-2"
 """Raise the number when terms or passages are made differently: every install then builds a new index."""
 
 SCHEMA = (

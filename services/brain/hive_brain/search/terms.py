@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
@@ -14,7 +14,8 @@ LANGUAGES = (
     *("italian", "norwegian", "portuguese", "russian", "spanish", "swedish"),
 )
 
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\ufe00-\ufe0f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+_INVISIBLE = re.compile("[\u00ad\ufe00-\ufe0f]")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not mark off words.
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
@@ -33,16 +34,15 @@ def language_of(text: str) -> str:
 def note_terms(text: str, language: str) -> list[str]:
     if text.isascii():
         return _stemmer(language).analyze(text.lower())
-    spaced = _UNSPACED.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _fold(text))
-    return _stemmer(language).analyze(spaced)
+    spaced = _UNSPACED.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _lower(text))
+    return [stem for word in _without_common_words(None).analyze(spaced) for stem in _stems(word, language)]
 
 
-def query_terms(query: str, languages: Iterable[str]) -> list[tuple[str, ...]]:
+def query_terms(query: str, languages: Collection[str]) -> list[tuple[str, ...]]:
     """For each word of the query, its stems in these languages: a note may be in any of them."""
-    spaced = _UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or [run[0]])} ", _fold(query))
+    spaced = _UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or [run[0]])} ", _lower(query))
     words = _without_common_words(ENGLISH).analyze(spaced) or _without_common_words(None).analyze(spaced)
-    stemmers = list(map(_stemmer, languages))
-    stems = (tuple(sorted({stem for stemmer in stemmers for stem in stemmer.analyze(word)})) for word in words)
+    stems = (tuple(sorted({stem for language in languages for stem in _stems(word, language)})) for word in words)
     return list(dict.fromkeys(stems))
 
 
@@ -51,8 +51,19 @@ def _common_in(word: str) -> tuple[str, ...]:
     return tuple(language for language in LANGUAGES if not _without_common_words(language).analyze(word))
 
 
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+@lru_cache(maxsize=8192)
+def _stems(word: str, language: str) -> tuple[str, ...]:
+    """A stemmer needs the accents to know an ending. The stem of the bare word serves those who type none."""
+    stem = _stemmer(language).analyze
+    return tuple(dict.fromkeys([*_fold(" ".join(stem(word))), *stem(" ".join(_fold(word)))]))
+
+
+def _lower(text: str) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _fold(text: str) -> list[str]:
+    return _folder().analyze(unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))))
 
 
 def _pairs(run: str) -> list[str]:
@@ -66,7 +77,12 @@ def _words() -> TextAnalyzerBuilder:
 
 @cache
 def _stemmer(language: str) -> TextAnalyzer:
-    return _words().filter(Filter.ascii_fold()).filter(Filter.stemmer(language)).build()
+    return _words().filter(Filter.stemmer(language)).build()
+
+
+@cache
+def _folder() -> TextAnalyzer:
+    return _words().filter(Filter.ascii_fold()).build()
 
 
 @cache
