@@ -65,7 +65,7 @@ def test_commands_run_in_the_gateways_container(stack):
 
 def test_hivemind_mcp_asks_once_and_is_remembered_after_down_and_up(stack):
     note = stack.owner.call("brain.save", title="Gate", text="The gate code is zebrafish.")
-    command = [*stack.command, "exec", "-T", "gateway", "hivemind-mcp"]
+    command = [*stack.command, "exec", "-T", "gateway", "hivemind-mcp", "--name", "Editor"]
     bridge = StdioServerParameters(command="docker", args=command, env=stack.environment)
 
     def allow():
