@@ -52,7 +52,7 @@ def test_looking_at_pages_is_not_recorded(page, owner):
         return [call["id"] for call in owner.call("activity.list", limit=200)["calls"] if call["via"] == "dashboard"]
 
     before = recorded()
-    for path in ("/", "/activity", "/activity?status=x", "/brain?query=x", "/agents", "/settings/models"):
+    for path in ("/", "/activity", "/activity?status=x", "/brain/notes?query=x", "/agents", "/settings/models"):
         page.goto(path)
     assert set(recorded()) <= set(before)
 

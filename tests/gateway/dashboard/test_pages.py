@@ -81,7 +81,7 @@ def test_feeding_searching_reading_and_deleting_a_note(page):
     page.get_by_text("warranty ends in March").first.click()
     expect(page.get_by_text("This came from outside")).to_be_visible()
     press(page, "Delete")
-    page.wait_for_url("/brain")
+    page.wait_for_url("/brain/notes")
     expect(page.locator("#notes")).not_to_contain_text(word)
 
 
@@ -141,8 +141,8 @@ def test_on_every_page_hostile_text_stays_text_and_fits_a_phone(page, owner, mod
         f"/agents/{agent}/chats/{chat}",
         "/runs",
         f"/runs/{job}",
-        "/brain",
-        f"/brain/{note}",
+        "/brain/notes",
+        f"/brain/notes/{note}",
         "/activity",
         f"/activity/{call}",
         "/settings/apps",
@@ -180,8 +180,8 @@ def test_a_page_for_something_missing_says_so_inside_the_frame(hive):
         "/runs/x",
         "/runs?before=x",
         "/runs?status=x",
-        "/brain/x",
-        "/brain/x?offset=x",
+        "/brain/notes/x",
+        "/brain/notes/x?offset=x",
         "/activity/x",
         "/activity?status=x",
     ):

@@ -6,21 +6,18 @@ import hashlib
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from hive_brain.feed.converter import Converter
 from hive_brain.feed.limits import CALL_BYTES, FILE_BYTES, FILES_IN_CALL, MIB, Unreadable
-from hive_brain.notes.rows import new_note
 from hive_brain.notes.spaces import home_space
+from hive_brain.notes.store import add_note, revise_note
 from hive_brain.notes.tables import NoteRow
-from hive_brain.search.indexer import Indexer
 from hive_core.actions import Call, action
 from hive_core.schema import Model, doc
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
-
-_REPLACED = ("revision", "saved_by", "title", "text", "characters", "file_hash")
 
 
 class File(Model):
@@ -81,28 +78,21 @@ async def _note_of(call: Call, file: File) -> str:
             return known
     title = " ".join(file.name.replace("\0", "").split())
     text = await call.use(Converter).text_of(title, data)
-    note = new_note(call.caller, space, "untrusted", title, text, file_identity=identity, file_hash=file_hash)
+    content = {"title": title, "text": text, "file_hash": file_hash}
     try:
-        return await _store(call, note)
+        return await _store(call, space, identity, content)
     except IntegrityError:  # Another call fed the same file meanwhile.
-        return await _store(call, note)
+        return await _store(call, space, identity, content)
 
 
-async def _store(call: Call, note: NoteRow) -> str:
+async def _store(call: Call, space: str, identity: str, content: dict[str, str]) -> str:
     """Adds the note, or puts its content into the earlier note of the same file."""
-    same_file = select(NoteRow).filter_by(space=note.space, file_identity=note.file_identity).with_for_update()
+    same_file = select(NoteRow).filter_by(space=space, file_identity=identity).with_for_update()
     async with call.service.database.transaction() as db:
-        if earlier := await db.scalar(same_file):
-            if earlier.file_hash == note.file_hash:
-                return earlier.id
-            db.expunge(earlier)  # It keeps its old revision, which the index has to drop.
-            content = {name: getattr(note, name) for name in _REPLACED}
-            await db.execute(update(NoteRow).filter_by(id=earlier.id).values(content))
-        else:
-            db.add(note)
-    for state in filter(None, (earlier, note)):
-        call.use(Indexer).changed(state)
-    return (earlier or note).id
+        if note := await db.scalar(same_file):
+            await revise_note(db, note, call.caller.key, **content)
+            return note.id
+        return add_note(db, call.caller.key, space, "untrusted", type="document", file_identity=identity, **content).id
 
 
 def _decode(encoded: str) -> tuple[bytes, str]:

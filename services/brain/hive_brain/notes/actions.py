@@ -4,13 +4,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import delete, func, select, tuple_
+from sqlalchemy import func, select, tuple_
 
 from hive_brain.notes.fields import Moment, Tags, Title
-from hive_brain.notes.rows import new_note
-from hive_brain.notes.spaces import SHARED, home_space, label_content, visible_note, visible_to
+from hive_brain.notes.spaces import SHARED, home_space, show_content, visible_note, visible_to
+from hive_brain.notes.store import add_note, remove_notes
 from hive_brain.notes.tables import NoteRow, Trust
-from hive_brain.search.indexer import Indexer
 from hive_core.actions import Call, Facts, action
 from hive_core.errors import Forbidden
 from hive_core.schema import Done, Id, Model, PageSize, doc
@@ -70,9 +69,7 @@ async def save(call: Call, args: NewNote) -> Saved:
     space = SHARED if args.shared else home_space(call.caller)
     # Only the owner's own call, or one that the owner allowed, gets here with the shared space.
     trust: Trust = "trusted" if space == SHARED else "unreviewed"
-    note = new_note(call.caller, space, trust, args.title, args.text, tags=args.tags, date=args.date)
-    call.db.add(note)
-    call.after_commit(lambda: call.use(Indexer).changed(note))
+    note = add_note(call.db, call.caller.key, space, trust, args.title, args.text, tags=args.tags, date=args.date)
     return Saved(id=note.id)
 
 
@@ -87,7 +84,7 @@ async def read(
     note = await visible_note(call, id)
     page = func.substr(NoteRow.text, offset + 1, length or note.characters)
     text = await call.db.scalar(select(page).where(NoteRow.id == id)) or ""
-    label_content(call, [note.trust])
+    await show_content(call, [note])
     end = offset + len(text)
     following = end if text and end < note.characters else None
     return Note(**vars(NoteSummary.model_validate(note)), text=text, next_offset=following)
@@ -106,7 +103,7 @@ async def list_notes(
         query = query.where(tuple_(NoteRow.created_at, NoteRow.id) < (_EPOCH + int(ticks) * _TICK, id))
     rows = list(await call.db.scalars(query.limit(limit + 1)))
     notes = list(map(NoteSummary.model_validate, rows[:limit]))
-    label_content(call, (note.trust for note in notes))
+    await show_content(call, rows[:limit])
     following = f"{(notes[-1].created_at - _EPOCH) // _TICK}-{notes[-1].id}" if len(rows) > limit else None
     return Notes(notes=notes, next=following)
 
@@ -117,6 +114,5 @@ async def delete_note(call: Call, id: Id) -> Done:
     note = await visible_note(call, id)
     if not call.caller.owns(note.space):
         raise Forbidden("Only the owner may delete a shared note.", code="owner-only")
-    await call.db.execute(delete(NoteRow).filter_by(id=id))
-    call.after_commit(lambda: call.use(Indexer).changed(note))
+    await remove_notes(call.db, NoteRow.id == id)
     return Done()

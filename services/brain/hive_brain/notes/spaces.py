@@ -1,12 +1,15 @@
 """Who sees which notes, and what reading one does to the reader."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 from sqlalchemy import ColumnElement, true
+from sqlalchemy.dialects.postgresql import insert
 
-from hive_brain.notes.tables import NoteRow, Trust
+from hive_brain.notes.tables import NoteRow, ReadingRow, Trust
 from hive_core.actions import Call, DataClass
 from hive_core.callers import Caller
+from hive_core.schema import now
 
 SHARED = "shared"
 """The space that everyone reads and only the owner owns."""
@@ -31,7 +34,20 @@ async def visible_note(call: Call, id: str) -> NoteRow:
     return note if note and note.space == SHARED else call.caller.require_own(note, "note")
 
 
-def label_content(call: Call, trusts: Iterable[Trust]) -> None:
-    """For any result that holds notes' words, be it only a title."""
-    for trust in trusts:
-        call.label(DataClass.INTERNAL, untrusted=trust != "trusted")
+class Shown(Protocol):
+    @property
+    def trust(self) -> Trust: ...
+
+    @property
+    def source_id(self) -> str | None: ...
+
+
+async def show_content(call: Call, notes: Iterable[Shown]) -> None:
+    """For any result that holds notes' words, be it only a title: labels the caller, and notes whose they were."""
+    sources = set()
+    for note in notes:
+        call.label(DataClass.INTERNAL, untrusted=note.trust != "trusted")
+        sources.add(note.source_id)
+    if not call.caller.is_owner and (read := sorted(filter(None, sources))):
+        reader = {"reader": call.caller.key, "reader_name": call.caller.name, "first_read_at": now()}
+        await call.db.execute(insert(ReadingRow).on_conflict_do_nothing(), [reader | {"source_id": id} for id in read])

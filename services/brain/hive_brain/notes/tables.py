@@ -1,13 +1,14 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import BigInteger, Index, Text
+from sqlalchemy import BigInteger, ForeignKey, Index, Text
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hive_brain.database import Base
 
 Trust = Literal["trusted", "unreviewed", "untrusted"]
+NoteType = Literal["note", "fact", "decision", "preference", "instruction", "event", "document"]
 
 
 class NoteRow(Base):
@@ -20,6 +21,8 @@ class NoteRow(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     revision: Mapped[int] = mapped_column(BigInteger, unique=True)
     """Names this state of the note in the index. Random, so that a restored database never reuses one."""
+    version: Mapped[int]
+    type: Mapped[NoteType] = mapped_column(Text)
     space: Mapped[str]
     saved_by: Mapped[str]
     trust: Mapped[Trust] = mapped_column(Text)
@@ -27,9 +30,43 @@ class NoteRow(Base):
     text: Mapped[str] = mapped_column(deferred=True)
     characters: Mapped[int]
     tags: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    aliases: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    source_id: Mapped[str | None] = mapped_column(index=True)
+    """The connected source that it came from."""
+    superseded_by: Mapped[str | None] = mapped_column(index=True)
+    """The note that took its place."""
     date: Mapped[datetime | None]
     file_identity: Mapped[str | None]
     """What makes a fed file the same one: its key or, if it has none, its bytes."""
     file_hash: Mapped[str | None]
     """The SHA-256 of the file that was fed."""
     created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+
+
+class VersionRow(Base):
+    """What a note held before it was changed."""
+
+    __tablename__ = "versions"
+
+    note_id: Mapped[str] = mapped_column(ForeignKey("notes.id", ondelete="CASCADE"), primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    title: Mapped[str]
+    text: Mapped[str] = mapped_column(deferred=True)
+    type: Mapped[NoteType] = mapped_column(Text)
+    tags: Mapped[list[str]] = mapped_column(ARRAY(Text))
+    date: Mapped[datetime | None]
+    trust: Mapped[Trust] = mapped_column(Text)
+    saved_by: Mapped[str]
+    updated_at: Mapped[datetime]
+
+
+class ReadingRow(Base):
+    """A run, app or agent that was shown something from a source. It outlives the notes."""
+
+    __tablename__ = "readings"
+
+    source_id: Mapped[str] = mapped_column(primary_key=True)
+    reader: Mapped[str] = mapped_column(primary_key=True)
+    reader_name: Mapped[str]
+    first_read_at: Mapped[datetime]

@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, any_, bindparam, func, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from hive_brain.notes.fields import Tags
-from hive_brain.notes.spaces import label_content, visible_spaces, visible_to
+from hive_brain.notes.spaces import show_content, visible_spaces, visible_to
 from hive_brain.notes.tables import NoteRow, Trust
 from hive_brain.search.indexer import Indexer
 from hive_core.actions import Call, action
@@ -16,9 +16,9 @@ from hive_core.schema import Model, PageSize, doc
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
 
-_NOTES_OF_REVISIONS = select(NoteRow.revision, NoteRow.id, NoteRow.title, NoteRow.trust, NoteRow.date).where(
-    NoteRow.revision == any_(bindparam("revisions", type_=ARRAY(BigInteger)))
-)
+_NOTES_OF_REVISIONS = select(
+    NoteRow.revision, NoteRow.id, NoteRow.title, NoteRow.trust, NoteRow.source_id, NoteRow.date
+).where(NoteRow.revision == any_(bindparam("revisions", type_=ARRAY(BigInteger))))
 
 
 class Hit(Model):
@@ -74,7 +74,7 @@ async def search(
         for match in matches
         if (note := notes.get(match.revision))
     ]
-    label_content(call, (hit.trust for hit in hits))
+    await show_content(call, notes.values())
     return Hits(hits=hits)
 
 

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from sqlalchemy import event, select
 
+from hive_brain.notes.store import NoteChange, on_change
 from hive_brain.notes.tables import NoteRow
 from hive_brain.search.keyword_index import IndexedNote, KeywordIndex
 from hive_brain.search.ranking import Match, rank
@@ -55,15 +56,17 @@ class Indexer:
         self._woken.set()
         # A connection that broke during a commit may have stored a note that nobody told us about.
         event.listen(service.database.engine.sync_engine, "invalidate", self._doubt)
+        on_change(self._changed)
         service.spawn(self._keep_up())
 
     @property
     def _compared(self) -> bool:
         return self._doubts_settled == self._doubts
 
-    def changed(self, note: NoteRow) -> None:
-        """Call this once the note's saving or deletion is committed."""
-        self._waiting[note.revision] = _Waiting(note.space, note.characters)
+    def _changed(self, change: NoteChange) -> None:
+        for revision in (change.earlier_revision, change.revision):
+            if revision is not None:
+                self._waiting[revision] = _Waiting(change.space, change.characters)
         self._woken.set()
 
     async def pending(self, spaces: Sequence[str] | None) -> int:

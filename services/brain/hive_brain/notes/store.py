@@ -1,0 +1,109 @@
+"""The one way that notes are added, changed and removed, and how the rest of the brain hears of it.
+
+The index, the vault and the links all derive from the notes. Each hears of a change once it is committed, and
+compares revisions at start-up for whatever a crash kept it from hearing.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from secrets import randbits
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, event, insert, select
+from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import Session
+
+from hive_brain.notes.tables import NoteRow, Trust, VersionRow
+from hive_core.schema import new_id, now
+
+log = logging.getLogger("hive.brain")
+
+_VERSIONED = ("title", "text", "type", "tags", "date")
+
+
+@dataclass(frozen=True, slots=True)
+class NoteChange:
+    id: str
+    space: str
+    characters: int
+    revision: int | None
+    """None if the note was removed."""
+    earlier_revision: int | None
+    """None if the note is new."""
+
+
+_listeners: list[Callable[[NoteChange], object]] = []
+
+
+def on_change(listener: Callable[[NoteChange], object]) -> None:
+    """Call it from a `@resource`. The listener runs on the event loop, so it should only mark work to do."""
+    _listeners.append(listener)
+
+
+def add_note(
+    db: AsyncSession, saved_by: str, space: str, trust: Trust, title: str, text: str, **columns: Any
+) -> NoteRow:
+    moment = now()
+    defaults = {"id": new_id("note"), "type": "note", "tags": [], "aliases": [], "created_at": moment}
+    note = NoteRow(
+        **defaults | columns,
+        revision=randbits(63),
+        version=1,
+        space=space,
+        saved_by=saved_by,
+        trust=trust,
+        title=title,
+        text=text,
+        characters=len(text),
+        updated_at=moment,
+    )
+    db.add(note)
+    _changed(db, NoteChange(note.id, space, note.characters, note.revision, None))
+    return note
+
+
+async def revise_note(db: AsyncSession, note: NoteRow, saved_by: str, **columns: Any) -> None:
+    """Changes any columns of a note that was read `with_for_update`. Changed content keeps the old as a version."""
+    await db.refresh(note, ["text"])
+    changes = {name: value for name, value in columns.items() if getattr(note, name) != value}
+    if not changes:
+        return
+    if changes.keys() & set(_VERSIONED):
+        kept = ("version", *_VERSIONED, "trust", "saved_by", "updated_at")
+        old = select(NoteRow.id, *(getattr(NoteRow, name) for name in kept)).where(NoteRow.id == note.id)
+        await db.execute(insert(VersionRow).from_select(["note_id", *kept], old))
+        changes |= {"version": note.version + 1, "saved_by": saved_by, "updated_at": now()}
+    earlier = note.revision
+    for name, value in changes.items():
+        setattr(note, name, value)
+    note.revision, note.characters = randbits(63), len(note.text)
+    _changed(db, NoteChange(note.id, note.space, note.characters, note.revision, earlier))
+
+
+async def remove_notes(db: AsyncSession, which: ColumnElement[bool]) -> Sequence[str]:
+    removed = list(
+        await db.execute(delete(NoteRow).where(which).returning(NoteRow.id, NoteRow.space, NoteRow.revision))
+    )
+    for id, space, revision in removed:
+        _changed(db, NoteChange(id, space, 0, None, revision))
+    return [id for id, _, _ in removed]
+
+
+def _changed(db: AsyncSession, change: NoteChange) -> None:
+    db.info.setdefault("note changes", []).append(change)
+
+
+@event.listens_for(Session, "after_commit")
+def _announce(session: Session) -> None:
+    for change in session.info.pop("note changes", ()):
+        for listener in _listeners:
+            try:
+                listener(change)
+            except Exception:  # The commit stands, so its caller must not hear that it failed.
+                log.exception("A listener failed on a change of %s", change.id)
+
+
+@event.listens_for(Session, "after_rollback")
+def _forget(session: Session) -> None:
+    session.info.pop("note changes", None)
