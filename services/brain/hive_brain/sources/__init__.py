@@ -1,0 +1,1 @@
+"""Connected sources: material that keeps arriving, stays untrusted, and can be undone."""
