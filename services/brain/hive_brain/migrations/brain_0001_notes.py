@@ -76,6 +76,27 @@ def upgrade() -> None:
         "sources_by_address", "sources", ["kind", "address"], unique=True, postgresql_where=sa.text("undone_at IS NULL")
     )
     op.create_table(
+        "vault_files",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("stamp", sa.Text(), nullable=False),
+        sa.Column("file_hash", sa.Text(), nullable=True),
+        sa.Column("writing_hash", sa.Text(), nullable=True),
+        sa.Column("revision", sa.BigInteger(), nullable=True),
+        sa.Column("content_hash", sa.Text(), nullable=True),
+        sa.Column("text_hash", sa.Text(), nullable=True),
+        sa.Column("trust", sa.Text(), nullable=False),
+        sa.Column("missing", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("note_id"),
+    )
+    op.create_index(op.f("ix_vault_files_text_hash"), "vault_files", ["text_hash"], unique=False)
+    op.create_table(
+        "vault_folder",
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("identity"),
+    )
+    op.create_table(
         "source_items",
         sa.Column("source_id", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
