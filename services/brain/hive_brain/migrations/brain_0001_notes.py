@@ -10,6 +10,60 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "edges",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("edges_by_source", "edges", ["source", "target", "relation", "space"], unique=True)
+    op.create_index(op.f("ix_edges_target"), "edges", ["target"], unique=False)
+    op.create_table(
+        "link_names",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("note_id", "place"),
+    )
+    op.create_index(op.f("ix_link_names_key"), "link_names", ["key"], unique=False)
+    op.create_table(
+        "link_scans",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("note_id"),
+    )
+    op.create_table(
+        "links",
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("names_note", sa.Boolean(), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("note_id", "place"),
+    )
+    op.create_index(op.f("ix_links_key"), "links", ["key"], unique=False)
+    op.create_table(
+        "nodes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("properties", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_nodes_note_id"), "nodes", ["note_id"], unique=False)
+    op.create_index("nodes_by_name", "nodes", ["space", "type", "folded_name"], unique=True)
+    op.create_table(
         "notes",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
@@ -44,6 +98,15 @@ def upgrade() -> None:
         sa.Column("reader_name", sa.Text(), nullable=False),
         sa.Column("first_read_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("source_id", "reader"),
+    )
+    op.create_table(
+        "skills",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("installed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
         "sources",
@@ -95,6 +158,22 @@ def upgrade() -> None:
         sa.Column("identity", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("identity"),
+    )
+    op.create_table(
+        "enabled_skills",
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("skill", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["skill"], ["skills.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("agent_id", "skill"),
+    )
+    op.create_table(
+        "skill_files",
+        sa.Column("skill", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["skill"], ["skills.name"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("skill", "path"),
     )
     op.create_table(
         "source_items",
