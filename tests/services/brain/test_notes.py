@@ -60,7 +60,7 @@ def test_a_long_note_is_read_whole_or_in_pages(owner):
 
 
 def test_the_list_is_paged_newest_first_even_past_a_deleted_note(owner):
-    ids = [owner.call("brain.save", title=f"Note {number}", text="x")["id"] for number in range(4)]
+    ids = [owner.call("brain.save", title=unique("Note"), text="x")["id"] for _ in range(4)]
     first = owner.call("brain.list", limit=2)
     owner.call("brain.delete", id=first["notes"][-1]["id"])
     refused(owner.attempt("brain.list", before="nonsense"), 422)
@@ -90,8 +90,8 @@ def test_scores_do_not_tell_which_words_hidden_notes_hold(owner):
     curious, other = owner.new_app("brain-read", "brain-write"), owner.new_app("brain-write")
     used, unused = rare_word(), rare_word()
     id = curious.call("brain.save", title="Probe", text=f"{used} {unused}")["id"]
-    for _ in range(5):
-        other.call("brain.save", title="Hidden", text=used)
+    for number in range(5):
+        other.call("brain.save", title=f"Hidden {number}", text=used)
     assert found(curious, used)[id]["score"] == pytest.approx(found(curious, unused)[id]["score"], abs=0.001)
 
 
@@ -103,16 +103,6 @@ def test_a_file_fed_by_an_app_stays_its_own(owner):
     ]
     assert [list(found(app, word)) for app in (first, second)] == [[ids[0]], [ids[1]]]
     assert ids[0] != ids[1]
-
-
-def test_sharing_waits_for_the_owner(owner):
-    author, reader, word = owner.new_app("brain-write"), owner.new_app("brain-read"), rare_word()
-    denied, allowed = (held(author.attempt("brain.save", title=title, text=word, shared=True)) for title in "AB")
-    assert found(owner, word) == {}
-    owner.decide(denied, "deny")
-    id = owner.decide(allowed)["result"]["id"]
-    assert [(hit["id"], hit["trust"]) for hit in found(reader, word).values()] == [(id, "trusted")]
-    refused(author.attempt("brain.delete", id=id), 403, "owner-only")
 
 
 def test_reading_and_writing_are_separate_grants(owner):

@@ -82,6 +82,14 @@ def upgrade() -> None:
         sa.Column("date", sa.DateTime(timezone=True), nullable=True),
         sa.Column("file_identity", sa.Text(), nullable=True),
         sa.Column("file_hash", sa.Text(), nullable=True),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
+        sa.Column("word_sample", sa.LargeBinary(), nullable=False),
+        sa.Column("likeness_0", sa.Integer(), nullable=False),
+        sa.Column("likeness_1", sa.Integer(), nullable=False),
+        sa.Column("likeness_2", sa.Integer(), nullable=False),
+        sa.Column("likeness_3", sa.Integer(), nullable=False),
+        sa.Column("likeness_4", sa.Integer(), nullable=False),
+        sa.Column("likeness_5", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -91,6 +99,13 @@ def upgrade() -> None:
     op.create_index(op.f("ix_notes_superseded_by"), "notes", ["superseded_by"], unique=False)
     op.create_index("notes_by_age", "notes", ["created_at", "id"], unique=False)
     op.create_index("notes_by_file", "notes", ["space", "file_identity"], unique=True)
+    op.create_index("notes_by_fingerprint", "notes", ["fingerprint", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_0", "notes", ["likeness_0", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_1", "notes", ["likeness_1", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_2", "notes", ["likeness_2", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_3", "notes", ["likeness_3", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_4", "notes", ["likeness_4", "space", "created_at"], unique=False)
+    op.create_index("notes_by_likeness_5", "notes", ["likeness_5", "space", "created_at"], unique=False)
     op.create_table(
         "readings",
         sa.Column("source_id", sa.Text(), nullable=False),
@@ -166,6 +181,30 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["skill"], ["skills.name"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("agent_id", "skill"),
     )
+    op.create_table(
+        "proposals",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("note_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("space", sa.Text(), nullable=False),
+        sa.Column("proposed_by", sa.Text(), nullable=False),
+        sa.Column("proposer_name", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("tags", postgresql.ARRAY(sa.Text()), nullable=False),
+        sa.Column("date", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("cites", postgresql.JSONB(astext_type=sa.Text()), nullable=False),
+        sa.Column("supersedes_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["note_id"], ["notes.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_proposals_note_id"), "proposals", ["note_id"], unique=False)
+    op.create_index("proposals_by_author", "proposals", ["space", "created_at"], unique=False)
+    op.create_index("proposals_by_status", "proposals", ["status", "created_at"], unique=False)
     op.create_table(
         "skill_files",
         sa.Column("skill", sa.Text(), nullable=False),

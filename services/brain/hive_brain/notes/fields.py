@@ -29,4 +29,5 @@ def _moment(value: object) -> datetime:
 Title = Annotated[str, StringConstraints(max_length=1000), AfterValidator(_one_line)]
 Tag = Annotated[str, StringConstraints(max_length=200), AfterValidator(_tag)]
 Tags = Annotated[list[Tag], Field(max_length=100), AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
+Version = Annotated[int, Field(ge=1, le=10**9)]
 Moment = Annotated[datetime, BeforeValidator(_moment), WithJsonSchema({"type": "string"})]

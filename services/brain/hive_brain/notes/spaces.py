@@ -1,7 +1,7 @@
 """Who sees which notes, and what reading one does to the reader."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Protocol, get_args
 
 from sqlalchemy import ColumnElement, true
 from sqlalchemy.dialects.postgresql import insert
@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from hive_brain.notes.tables import NoteRow, ReadingRow, Trust
 from hive_core.actions import Call, DataClass
 from hive_core.callers import Caller
+from hive_core.errors import Forbidden
 from hive_core.schema import now
 
 SHARED = "shared"
@@ -29,9 +30,20 @@ def visible_to(caller: Caller) -> ColumnElement[bool]:
     return true() if spaces is None else NoteRow.space.in_(spaces)
 
 
-async def visible_note(call: Call, id: str) -> NoteRow:
-    note = await call.db.get(NoteRow, id)
+async def visible_note(call: Call, id: str, *, lock: bool = False) -> NoteRow:
+    note = await call.db.get(NoteRow, id, with_for_update=lock or None)
     return note if note and note.space == SHARED else call.caller.require_own(note, "note")
+
+
+async def own_note(call: Call, id: str, verb: str, *, lock: bool = False) -> NoteRow:
+    note = await visible_note(call, id, lock=lock)
+    if not call.caller.owns(note.space):
+        raise Forbidden(f"Only the owner may {verb} a shared note.", code="owner-only")
+    return note
+
+
+def least_trust(*levels: Trust) -> Trust:
+    return max(levels, key=get_args(Trust).index)
 
 
 class Shown(Protocol):

@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from secrets import randbits
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, event, insert, select
+from sqlalchemy import ColumnElement, Text, any_, delete, event, insert, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import Session
 
+from hive_brain.notes.likeness import likeness
 from hive_brain.notes.tables import NoteRow, Trust, VersionRow
 from hive_core.schema import new_id, now
 
 log = logging.getLogger("hive.brain")
 
-_VERSIONED = ("title", "text", "type", "tags", "date")
+VERSIONED = ("title", "text", "type", "tags", "date")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +60,7 @@ def add_note(
         characters=len(text),
         updated_at=moment,
     )
+    _assign(note, likeness(note))
     db.add(note)
     _changed(db, NoteChange(note.id, space, note.characters, note.revision, None))
     return note
@@ -69,25 +72,41 @@ async def revise_note(db: AsyncSession, note: NoteRow, saved_by: str, **columns:
     changes = {name: value for name, value in columns.items() if getattr(note, name) != value}
     if not changes:
         return
-    if changes.keys() & set(_VERSIONED):
-        kept = ("version", *_VERSIONED, "trust", "saved_by", "updated_at")
+    if changes.keys() & set(VERSIONED):
+        kept = ("version", *VERSIONED, "trust", "saved_by", "updated_at")
         old = select(NoteRow.id, *(getattr(NoteRow, name) for name in kept)).where(NoteRow.id == note.id)
         await db.execute(insert(VersionRow).from_select(["note_id", *kept], old))
         changes |= {"version": note.version + 1, "saved_by": saved_by, "updated_at": now()}
     earlier = note.revision
-    for name, value in changes.items():
-        setattr(note, name, value)
+    _assign(note, changes)
+    if "version" in changes:
+        _assign(note, likeness(note))
     note.revision, note.characters = randbits(63), len(note.text)
     _changed(db, NoteChange(note.id, note.space, note.characters, note.revision, earlier))
 
 
 async def remove_notes(db: AsyncSession, which: ColumnElement[bool]) -> Sequence[str]:
-    removed = list(
-        await db.execute(delete(NoteRow).where(which).returning(NoteRow.id, NoteRow.space, NoteRow.revision))
-    )
-    for id, space, revision in removed:
+    """What a removed note superseded comes back, unless a later note had superseded the removed one in turn."""
+    columns = (NoteRow.id, NoteRow.space, NoteRow.revision, NoteRow.superseded_by)
+    successors: dict[str | None, str | None] = {}
+    removed = []
+    for id, space, revision, successor in await db.execute(delete(NoteRow).where(which).returning(*columns)):
         _changed(db, NoteChange(id, space, 0, None, revision))
-    return [id for id, _, _ in removed]
+        successors[id] = successor
+        removed.append(id)
+    if removed:
+        replaced = select(NoteRow).where(NoteRow.superseded_by == any_(literal(removed, ARRAY(Text))))
+        for note in list(await db.scalars(replaced.with_for_update())):
+            successor = note.superseded_by
+            while successor in successors:
+                successor = successors[successor]
+            await revise_note(db, note, note.saved_by, superseded_by=successor)
+    return removed
+
+
+def _assign(note: NoteRow, columns: dict[str, Any]) -> None:
+    for name, value in columns.items():
+        setattr(note, name, value)
 
 
 def _changed(db: AsyncSession, change: NoteChange) -> None:

@@ -6,6 +6,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hive_brain.database import Base
+from hive_brain.notes.likeness import KEYS
 
 Trust = Literal["trusted", "unreviewed", "untrusted"]
 NoteType = Literal["note", "fact", "decision", "preference", "instruction", "event", "document"]
@@ -16,6 +17,7 @@ class NoteRow(Base):
     __table_args__ = (
         Index("notes_by_age", "created_at", "id"),
         Index("notes_by_file", "space", "file_identity", unique=True),
+        *(Index(f"notes_by_{key}", key, "space", "created_at") for key in ("fingerprint", *KEYS)),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -40,6 +42,15 @@ class NoteRow(Base):
     """What makes a fed file the same one: its key or, if it has none, its bytes."""
     file_hash: Mapped[str | None]
     """The SHA-256 of the file that was fed."""
+    fingerprint: Mapped[bytes]
+    """With the columns below, what `likeness.py` makes of the content."""
+    word_sample: Mapped[bytes] = mapped_column(deferred=True)
+    likeness_0: Mapped[int] = mapped_column(deferred=True)
+    likeness_1: Mapped[int] = mapped_column(deferred=True)
+    likeness_2: Mapped[int] = mapped_column(deferred=True)
+    likeness_3: Mapped[int] = mapped_column(deferred=True)
+    likeness_4: Mapped[int] = mapped_column(deferred=True)
+    likeness_5: Mapped[int] = mapped_column(deferred=True)
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
 

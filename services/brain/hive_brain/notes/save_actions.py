@@ -1,0 +1,86 @@
+"""Saving a note: refusing secrets, noticing duplicates, superseding, and proposing it for everyone."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from hive_brain.notes.duplicates import Match, find_alike
+from hive_brain.notes.fields import Moment, Tags, Title
+from hive_brain.notes.secrets import refuse_secrets
+from hive_brain.notes.spaces import SHARED, home_space, visible_note
+from hive_brain.notes.store import add_note
+from hive_brain.notes.supersession import supersede
+from hive_brain.notes.tables import NoteRow, NoteType, Trust
+from hive_brain.review.proposing import propose
+from hive_core.actions import Call, action
+from hive_core.errors import Forbidden, Invalid
+from hive_core.schema import Id, Model
+
+
+class NewNote(Model):
+    title: Title
+    text: str
+    type: NoteType = "note"
+    date: Moment | None = None
+    """When it happened, as an ISO date or time. A time without an offset is UTC."""
+    tags: Tags = Field(default_factory=list)
+    supersedes: Id | None = None
+    """The id of a note that this one replaces."""
+    shared: bool = False
+    """Propose it for everyone: it waits for the owner's review. The owner's own notes are always shared."""
+    reason: Annotated[str, Field(max_length=2000)] = ""
+    """With `shared`: why everyone should know it."""
+    cites: Annotated[list[Id], Field(max_length=20)] = Field(default_factory=list)
+    """With `shared`: the ids of the notes that it rests on."""
+
+
+class Saved(Model):
+    id: str
+    duplicate: bool
+    """The very same note was there already, and `id` is its id."""
+    similar: list[str]
+    """The ids of notes that say nearly the same, closest first."""
+    proposal_id: str | None = None
+
+
+@action("brain.save", "write", capability="brain-write", routes=["POST /api/notes"])
+async def save(call: Call, args: NewNote) -> Saved:
+    """Saves a note to remember later. It is private to you unless you propose it as shared. Secrets are refused."""
+    refuse_secrets(title=args.title, text=args.text, tags=args.tags, reason=args.reason)
+    space = home_space(call.caller)
+    proposes = args.shared and space != SHARED
+    if (args.reason or args.cites) and not proposes:
+        raise Invalid("`reason` and `cites` are for an app's or agent's save with `shared: true`. Leave them out.")
+    alike = await _alike(call, args, space)
+    old = await visible_note(call, args.supersedes, lock=True) if args.supersedes else None
+
+    homes = (SHARED, space) if proposes and old is None else (space,)
+    copy = next((match for home in homes for match in alike if match.is_copy and match.space == home), None)
+    note = await call.db.get(NoteRow, copy.id, with_for_update=True) if copy else None
+    duplicate = note is not None
+    if note is None:
+        trust: Trust = "trusted" if space == SHARED else "unreviewed"
+        content = args.model_dump(include={"title", "text", "type", "tags", "date"})
+        note = add_note(call.db, call.caller.key, space, trust, **content)
+
+    similar = [match.id for match in alike if match.id not in (note.id, args.supersedes)]
+    saved = Saved(id=note.id, duplicate=duplicate, similar=similar)
+    for_review = old if old and proposes and old.space == SHARED else None
+    if old and not for_review:
+        await supersede(call, old, note)
+    if proposes and note.space != SHARED:
+        saved.proposal_id = await propose(call, note, args, args.reason, args.cites, for_review)
+    return saved
+
+
+async def _alike(call: Call, args: NewNote, space: str) -> list[Match]:
+    if space == SHARED:
+        return await find_alike(call.db, args, (SHARED,))
+    async with call.service.database.reader() as db:
+        alike = await find_alike(db, args, (SHARED, space))
+    if call.caller.kind != "agent" and any(match.space == SHARED for match in alike):
+        try:  # An app that may only write must not learn what shared notes say by guessing at them.
+            await call.invoke("brain.status")
+        except Forbidden:
+            return [match for match in alike if match.space == space]
+    return alike

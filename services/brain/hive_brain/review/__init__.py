@@ -1,0 +1,1 @@
+"""The queue of notes that apps and agents propose for everyone."""
