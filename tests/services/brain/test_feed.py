@@ -138,23 +138,27 @@ def test_the_converter_is_confined_replaced_and_never_left_behind(new_hive):
     hive = new_hive(SOME_API_KEY="not-for-the-converter").start()
 
     def converter():
-        assert hive.owner.call("brain.feed", files=[fresh_file()])["failures"] == []
+        assert hive.owner.call("brain.feed", files=[upload("a.docx", word(unique("text")))])["failures"] == []
         [process] = filter(is_alive, hive.part("brain").children())
         return process
 
     first = converter()
     assert converter() == first
     assert not {"SOME_API_KEY", "HIVE_HOME"} & first.environ().keys()
-    assert not any("onnxruntime" in region.path for region in first.memory_maps())
 
     with ThreadPoolExecutor() as pool:
-        idle = first.memory_info().rss
-        files = [upload("long.pdf", pdf(*["Some words. " * 200] * 100)), fresh_file()]
+        idle = first.cpu_times().user
+        files = [upload("long.pdf", pdf(*["Some words. " * 200] * 100)), upload("b.docx", word(unique("text")))]
         feeding = pool.submit(hive.owner.call, "brain.feed", files=files)
-        eventually(lambda: first.memory_info().rss > idle * 1.5)
+        eventually(lambda: first.cpu_times().user > idle + 0.1)
+        first.suspend()
+        assert hive.owner.call("brain.feed", files=[fresh_file()])["imported"], "text does not wait behind the PDF"
+        [quick] = [one for one in hive.part("brain").children() if one != first]
+        assert not any("onnxruntime" in region.path for region in quick.memory_maps())
+        quick.kill()
         first.kill()
         fed = feeding.result()
-    assert [[file["name"] for file in fed[part]] for part in ("failures", "imported")] == [["long.pdf"], ["note.txt"]]
+    assert [[file["name"] for file in fed[part]] for part in ("failures", "imported")] == [["long.pdf"], ["b.docx"]]
 
     second = converter()
     eventually(lambda: not is_alive(second), what="the idle converter's end")

@@ -3,13 +3,14 @@ import stat
 from argparse import ArgumentParser, Namespace
 from base64 import b64encode
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hive_brain.feed.limits import FILE_BYTES, MIB, kind_of
 from hive_cli.connection import connected
 from hive_cli.terminal import CommandError, counted, say, tell
-from hive_client import Hive, Invalid, TooLarge
+from hive_client import Hive, HiveError, Invalid, TooLarge
 
 _BATCH_FILES = 20
 _BATCH_BYTES = 8 * MIB
@@ -21,22 +22,31 @@ class _File(NamedTuple):
     name: str
     key: str
     data: bytes
+    date: str
+
+    def wire(self) -> dict[str, str]:
+        return {"name": self.name, "key": self.key, "dataBase64": b64encode(self.data).decode(), "date": self.date}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="files, or folders to go through")
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="files, folders to go through, or URLs")
 
 
 def run(args: Namespace) -> int:
-    if missing := [path for path in args.paths if not path.exists()]:
+    urls = [given for given in args.paths if given.lower().startswith(("http://", "https://"))]
+    paths = [Path(given) for given in args.paths if given not in urls]
+    if missing := [path for path in paths if not path.exists()]:
         raise CommandError(f"There is no file or folder {missing[0]}. Nothing was fed.")
     with connected(args.home) as hive:
         feeding = _Feeding(hive)
-        files = [named for path in args.paths for named in feeding.find(path)]
+        files = [named for path in paths for named in feeding.find(path)]
         try:
             for done, batch in feeding.batches(files):
                 feeding.send(batch)
                 tell(f"{done} of {counted(len(files), 'file')}")
+            for done, url in enumerate(urls, 1):
+                feeding.fetch(url)
+                tell(f"{done} of {counted(len(urls), 'URL')}")
         finally:
             say(feeding.summary())
     return int(feeding.failed > 0)
@@ -69,28 +79,35 @@ class _Feeding:
         batch: list[_File] = []
         for done, (name, path) in enumerate(files):
             try:
-                data = _read(path)
+                data, date = _read(path)
             except (OSError, ValueError) as error:
                 self._fail(name, getattr(error, "strerror", error))
                 continue
             if batch and (len(batch) == _BATCH_FILES or len(data) + sum(len(one.data) for one in batch) > _BATCH_BYTES):
                 yield done, batch
                 batch = []
-            batch.append(_File(os.fsencode(name).decode(errors="replace"), path.resolve().as_uri(), data))
+            batch.append(_File(os.fsencode(name).decode(errors="replace"), path.resolve().as_uri(), data, date))
         if batch:
             yield len(files), batch
 
     def send(self, batch: list[_File]) -> None:
         try:
-            report = self._hive.brain.feed(
-                files=[{"name": name, "key": key, "dataBase64": b64encode(data).decode()} for name, key, data in batch]
-            )
+            report = self._hive.call("brain.feed", {"files": [file.wire() for file in batch]})
         except (Invalid, TooLarge) as error:
             if len(batch) == 1:
                 return self._fail(batch[0].name, error)
             for file in batch:  # One file that is refused must not take the others with it.
                 self.send([file])
             return
+        self._count(report)
+
+    def fetch(self, url: str) -> None:
+        try:
+            self._count(self._hive.call("brain.feedUrl", {"url": url}))
+        except HiveError as error:
+            self._fail(url, error)
+
+    def _count(self, report: Any) -> None:
         self.fed += len(report["imported"])
         for failure in report["failures"]:
             self._fail(failure["name"], failure["reason"])
@@ -100,7 +117,7 @@ class _Feeding:
         tell(f"{name}: {reason}")
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path) -> tuple[bytes, str]:
     facts = path.stat()
     if stat.S_ISDIR(facts.st_mode):
         raise ValueError("It is a link to a folder. To feed that folder, name it too.")
@@ -108,4 +125,4 @@ def _read(path: Path) -> bytes:
         raise ValueError("It is not an ordinary file.")
     if facts.st_size > FILE_BYTES:
         raise ValueError(f"It is over {FILE_BYTES // MIB} MiB. Split it, or save its text alone.")
-    return path.read_bytes()
+    return path.read_bytes(), datetime.fromtimestamp(facts.st_mtime, UTC).isoformat()

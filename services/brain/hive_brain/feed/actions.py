@@ -2,19 +2,16 @@
 
 import asyncio
 import base64
-import hashlib
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
-
-from hive_brain.feed.converter import Converter
-from hive_brain.feed.limits import CALL_BYTES, FILE_BYTES, FILES_IN_CALL, MIB, Unreadable
-from hive_brain.notes.spaces import home_space
-from hive_brain.notes.store import add_note, revise_note
-from hive_brain.notes.tables import NoteRow
-from hive_core.actions import Call, action
+from hive_brain.feed.archives import Document
+from hive_brain.feed.converter import Converter, is_quick
+from hive_brain.feed.download import Url, as_document, download, fetch_facts
+from hive_brain.feed.feeding import Failure, Fed, Feeding
+from hive_brain.feed.limits import CALL_BYTES, FILE_BYTES, FILES_IN_CALL, Unreadable, check_size, kind_of, readable_kind
+from hive_brain.notes.fields import Moment
+from hive_core.actions import Call, Facts, action
 from hive_core.schema import Model, doc
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
@@ -27,21 +24,11 @@ class File(Model):
         str | None,
         doc("What identifies the file across edits, such as its path.", min_length=1, max_length=20_000),
     ] = None
+    date: Moment | None = None
 
 
-class Imported(Model):
-    id: str
-    name: str
-
-
-class Failure(Model):
-    name: str
-    reason: str
-
-
-class Fed(Model):
-    imported: list[Imported]
-    failures: list[Failure]
+class Address(Model):
+    url: Url
 
 
 @resource
@@ -53,53 +40,56 @@ async def converter(service: Service) -> AsyncIterator[Converter]:
 
 @action("brain.feed", "write", capability="brain-write", routes=["POST /api/notes/feed"], max_bytes=CALL_BYTES)
 async def feed(call: Call, files: Annotated[list[File], doc("Up to 100 MiB in all.", max_length=FILES_IN_CALL)]) -> Fed:
-    """Makes a note of each PDF, Word, Excel, PowerPoint, HTML, EPUB, CSV, JSON, mail, Markdown or text file.
+    """Makes a note of each PDF, Word, Excel, PowerPoint, HTML, EPUB, CSV, JSON, mail, Markdown or text file, zipped
+    or not.
 
     A file that was fed before gives the same note. A changed file with the same `key` replaces that note's text.
     """
-    fed = Fed(imported=[], failures=[])
-    for file in files:
+    feeding = await Feeding.begin(call)
+    results: dict[int, Fed] = {}
+    # Small text files go first. Files with one key keep their order, so that the last one stands.
+    slow = {file.key or index for index, file in enumerate(files) if not _is_quick(file)}
+    for index, file in sorted(enumerate(files), key=lambda pair: (pair[1].key or pair[0]) in slow):
         try:
-            fed.imported.append(Imported(id=await _note_of(call, file), name=file.name))
+            kind = readable_kind(file.name)
+            data = await asyncio.to_thread(_decode, file.data_base64)
+            results[index] = await feeding.feed(Document(file.name, kind, data, file.date), file.key)
         except Unreadable as error:
-            fed.failures.append(Failure(name=file.name, reason=str(error)))
-    return fed
+            results[index] = _failed(file.name, error)
+    ordered = [results[index] for index in sorted(results)]
+    return Fed(
+        imported=[note for fed in ordered for note in fed.imported],
+        failures=[failure for fed in ordered for failure in fed.failures],
+    )
 
 
-async def _note_of(call: Call, file: File) -> str:
-    """Commits by itself, so that a feed that is cut short keeps its work, and no connection waits on a conversion."""
-    data, file_hash = await asyncio.to_thread(_decode, file.data_base64)
-    database, space = call.service.database, home_space(call.caller)
-    # Each key has a note of its own, even for equal bytes: an edit of one file must not take the text of another.
-    identity = f"key:{hashlib.sha256(file.key.encode()).hexdigest()}" if file.key else f"bytes:{file_hash}"
-    unchanged = select(NoteRow.id).filter_by(space=space, file_identity=identity, file_hash=file_hash)
-    async with database.session() as db:
-        if known := await db.scalar(unchanged):
-            return known
-    title = " ".join(file.name.replace("\0", "").split())
-    text = await call.use(Converter).text_of(title, data)
-    content = {"title": title, "text": text, "file_hash": file_hash}
+async def _fetches(call: Call, args: Address) -> Facts:
+    return fetch_facts(call.service.dialer, args.url, "Feed the brain from")
+
+
+@action("brain.feedUrl", "write", reach="internet", prepare=_fetches, tool=False)
+async def feed_url(call: Call, args: Address) -> Fed:
+    """Fetches a page, document or zip, and feeds it. Feeding the same URL again updates its note."""
+    feeding = await Feeding.begin(call)
     try:
-        return await _store(call, space, identity, content)
-    except IntegrityError:  # Another call fed the same file meanwhile.
-        return await _store(call, space, identity, content)
+        document = as_document(args.url, *await download(call.service.dialer, args.url, FILE_BYTES))
+    except Unreadable as error:
+        return _failed(args.url, error)
+    return await feeding.feed(document, args.url)
 
 
-async def _store(call: Call, space: str, identity: str, content: dict[str, str]) -> str:
-    """Adds the note, or puts its content into the earlier note of the same file."""
-    same_file = select(NoteRow).filter_by(space=space, file_identity=identity).with_for_update()
-    async with call.service.database.transaction() as db:
-        if note := await db.scalar(same_file):
-            await revise_note(db, note, call.caller.key, **content)
-            return note.id
-        return add_note(db, call.caller.key, space, "untrusted", type="document", file_identity=identity, **content).id
+def _failed(name: str, error: Unreadable) -> Fed:
+    return Fed(imported=[], failures=[Failure(name=name, reason=str(error))])
 
 
-def _decode(encoded: str) -> tuple[bytes, str]:
+def _is_quick(file: File) -> bool:
+    return is_quick(kind_of(file.name), len(file.data_base64) * 3 // 4)
+
+
+def _decode(encoded: str) -> bytes:
+    encoded = "".join(encoded.split())  # `base64` wraps its lines.
+    check_size(len(encoded) * 3 // 4 - encoded[-2:].count("="))
     try:
-        data = base64.b64decode("".join(encoded.split()), validate=True)  # `base64` wraps its lines.
+        return base64.b64decode(encoded, validate=True)
     except ValueError:
         raise Unreadable("Its dataBase64 is not base64. Send the file's bytes in standard base64.") from None
-    if len(data) > FILE_BYTES:
-        raise Unreadable(f"It is larger than {FILE_BYTES // MIB} MiB. Split it.")
-    return data, hashlib.sha256(data).hexdigest()

@@ -7,12 +7,30 @@ import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 
-from hive_brain.feed.limits import CONVERTER_SECONDS, Unreadable
+from hive_brain.feed.limits import CONVERTER_SECONDS, MIB, Kind, Unreadable
 
 _IDLE_SECONDS = 10
 
 
+def is_quick(kind: Kind | None, size: int) -> bool:
+    return kind in ("plain", "json", "html", "mail") and size <= MIB
+
+
 class Converter:
+    """Small text files have a lane of their own, so that they never wait behind a long PDF."""
+
+    def __init__(self) -> None:
+        self._quick, self._slow = _Lane(), _Lane()
+
+    async def text_of(self, kind: Kind, data: bytes, charset: str | None = None) -> str:
+        return await (self._quick if is_quick(kind, len(data)) else self._slow).text_of(kind, data, charset)
+
+    def stop(self) -> None:
+        self._quick.stop()
+        self._slow.stop()
+
+
+class _Lane:
     """One process at a time, started for the first file and ended when no more come."""
 
     def __init__(self) -> None:
@@ -20,14 +38,14 @@ class Converter:
         self._turn = asyncio.Lock()
         self._idle: asyncio.TimerHandle | None = None
 
-    async def text_of(self, name: str, data: bytes) -> str:
+    async def text_of(self, kind: Kind, data: bytes, charset: str | None) -> str:
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
             ok, text = False, ""
             try:
                 async with asyncio.timeout(CONVERTER_SECONDS):
-                    ok, text = await self._exchange(name, data)
+                    ok, text = await self._exchange(kind, data, charset)
             except TimeoutError:
                 raise Unreadable(f"Reading it took more than {CONVERTER_SECONDS} seconds. Split it.") from None
             except (ConnectionError, asyncio.IncompleteReadError):
@@ -47,14 +65,15 @@ class Converter:
             with suppress(ProcessLookupError):
                 process.kill()
 
-    async def _exchange(self, name: str, data: bytes) -> tuple[bool, str]:
+    async def _exchange(self, kind: Kind, data: bytes, charset: str | None) -> tuple[bool, str]:
         if self._process is None or self._process.returncode is not None:
             self._process = await _start()
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        requests.write(json.dumps([name, len(data)]).encode() + b"\n")
-        requests.write(data)
-        await requests.drain()
+        requests.write(json.dumps([kind, len(data), charset]).encode() + b"\n")
+        for start in range(0, len(data), MIB):  # Written whole, it would be copied into the pipe's buffer.
+            requests.write(data[start : start + MIB])
+            await requests.drain()
         ok, size = json.loads(await replies.readuntil())
         return ok, (await replies.readexactly(size)).decode()
 

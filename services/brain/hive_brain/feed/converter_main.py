@@ -1,4 +1,4 @@
-"""The converter's process. A request is a line `[name, size]` and the file; a reply is `[ok, size]` and text."""
+"""The converter's process. A request is a line `[kind, size, charset]` and a file; a reply, `[ok, size]` and text."""
 
 import ctypes
 import json
@@ -8,7 +8,7 @@ import signal
 import sys
 
 from hive_brain.feed.formats import text_of
-from hive_brain.feed.limits import CONVERTER_BYTES, MIB, Unreadable
+from hive_brain.feed.limits import CONVERTER_BYTES, MIB, Kind, Unreadable
 
 _PR_SET_PDEATHSIG = 1
 _REFUSED = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname", "subprocess.Popen"}
@@ -28,9 +28,9 @@ def _refuse_reaching_out(event: str, _: object) -> None:
         raise PermissionError("The converter uses no network and starts no program.")
 
 
-def convert(name: str, data: bytes) -> tuple[bool, str]:
+def convert(kind: Kind, data: bytes, charset: str | None) -> tuple[bool, str]:
     try:
-        return True, text_of(name, data)
+        return True, text_of(kind, data, charset)
     except Unreadable as error:
         return False, str(error)
     except MemoryError:
@@ -45,8 +45,8 @@ def main() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not land in a reply.
     while header := requests.readline():
-        name, size = json.loads(header)
-        ok, text = convert(name, requests.read(size))
+        kind, size, charset = json.loads(header)
+        ok, text = convert(kind, requests.read(size), charset)
         body = text.encode(errors="replace")
         replies.writelines([json.dumps([ok, len(body)]).encode(), b"\n", body])
         replies.flush()

@@ -10,8 +10,9 @@ from io import BytesIO
 
 from bs4 import UnicodeDammit
 
-from hive_brain.feed.limits import KINDS, MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Kind, Unreadable, kind_of
+from hive_brain.feed.limits import MIB, TEXT_CHARACTERS, UNPACKED_BYTES, Kind, Unreadable
 from hive_brain.feed.mail import mail_text
+from hive_brain.feed.news import entries_json
 from hive_brain.feed.word_margins import margin_lines
 
 # The closing quote is optional, or a string that is cut off would be scanned again from each quote inside it.
@@ -20,14 +21,18 @@ _NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
 _NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def text_of(name: str, data: bytes) -> str:
-    if not (kind := kind_of(name)):
-        raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(KINDS)}.")
+def text_of(kind: Kind, data: bytes, charset: str | None) -> str:
+    """`charset` is what a server said of the bytes."""
     if not data:
         raise Unreadable("It is empty, so it holds no text.")
     if _unpacked_size(data) > UNPACKED_BYTES:
         raise Unreadable(f"It unpacks to more than {UNPACKED_BYTES // MIB} MiB. Split it.")
-    text = _READERS[kind](data)
+    if kind in _TEXT_READERS:
+        text = _TEXT_READERS[kind](_decoded(data, charset, is_html=kind == "html"))
+    elif kind == "news":
+        text = entries_json(data, charset, _html_text)
+    else:
+        text = _READERS[kind](data)
     if len(text) > TEXT_CHARACTERS:
         raise Unreadable(f"It holds more than {TEXT_CHARACTERS:,} characters of text. Split it.")
     text = _NOT_STORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
@@ -44,15 +49,15 @@ def _unpacked_size(data: bytes) -> int:
         return sum(member.file_size for member in archive.infolist())
 
 
-def _plain(data: bytes, *, is_html: bool = False) -> str:
+def _decoded(data: bytes, charset: str | None, *, is_html: bool) -> str:
     # It guesses older encodings with chardet, which must be installed: the alternative misreads short files.
-    text = UnicodeDammit(data, user_encodings=["utf-8"], is_html=is_html).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", charset or "utf-8"], is_html=is_html).unicode_markup or ""
     if len(_NOT_TEXT.findall(text, 0, 10_000)) > min(len(text), 10_000) / 50 + 1:
         raise Unreadable("It is not text, though its name says so. Give it the right ending, or save it as UTF-8.")
     return text
 
 
-def _json(data: bytes) -> str:
+def _json(text: str) -> str:
     """As written, but with escapes resolved, since nobody searches for `caf\\u00e9`."""
 
     def resolved(string: re.Match[str]) -> str:
@@ -61,11 +66,7 @@ def _json(data: bytes) -> str:
         except ValueError:
             return string[0]
 
-    return _JSON_STRING.sub(resolved, _plain(data))
-
-
-def _html(data: bytes) -> str:
-    return _html_text(_plain(data, is_html=True))
+    return _JSON_STRING.sub(resolved, text)
 
 
 def _html_text(html: str) -> str:
@@ -120,8 +121,6 @@ _READERS: dict[Kind, Callable[[bytes], str]] = {
     "workbook": _workbook,
     "slides": partial(_markitdown, "PptxConverter"),
     "epub": partial(_markitdown, "EpubConverter"),
-    "html": _html,
     "mail": partial(mail_text, read_html=_html_text),
-    "json": _json,
-    "plain": _plain,
 }
+_TEXT_READERS: dict[Kind, Callable[[str], str]] = {"html": _html_text, "json": _json, "plain": str}

@@ -3,7 +3,8 @@
 from pathlib import PurePath
 from typing import Literal
 
-Kind = Literal["pdf", "word", "workbook", "slides", "epub", "html", "mail", "json", "plain"]
+Kind = Literal["pdf", "word", "workbook", "slides", "epub", "html", "mail", "json", "plain", "zip", "news"]
+"""`news` is RSS or Atom."""
 
 KINDS: dict[str, Kind] = {
     ".pdf": "pdf",
@@ -23,6 +24,7 @@ KINDS: dict[str, Kind] = {
     ".md": "plain",
     ".markdown": "plain",
     ".txt": "plain",
+    ".zip": "zip",
 }
 
 MIB = 2**20
@@ -32,6 +34,9 @@ CALL_BYTES = 140 * MIB
 """Room for the largest file as base64."""
 FILES_IN_CALL = 1000
 UNPACKED_BYTES = 512 * MIB
+ARCHIVE_MEMBERS = 10_000
+ARCHIVE_DEPTH = 3
+DOWNLOAD_SECONDS = 120
 TEXT_CHARACTERS = 20_000_000
 CONVERTER_BYTES = 2048 * MIB
 CONVERTER_SECONDS = 300
@@ -44,3 +49,14 @@ def kind_of(name: str) -> Kind | None:
 
 class Unreadable(Exception):
     """Why one file gives no note, in words for the person who fed it."""
+
+
+def readable_kind(name: str) -> Kind:
+    if not (kind := kind_of(name)):
+        raise Unreadable(f"The brain does not read this kind of file. It reads {', '.join(KINDS)}.")
+    return kind
+
+
+def check_size(size: int, limit: int = FILE_BYTES) -> None:
+    if size > limit:
+        raise Unreadable(f"It is larger than {limit // MIB} MiB. Split it.")

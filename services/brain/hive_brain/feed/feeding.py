@@ -1,0 +1,90 @@
+"""One call's feed. Each note commits by itself: a feed that is cut short keeps its work, and no connection waits on a
+conversion."""
+
+import asyncio
+import hashlib
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.exc import IntegrityError
+
+from hive_brain.feed.archives import Document, Refused, documents_in
+from hive_brain.feed.converter import Converter
+from hive_brain.feed.limits import Unreadable
+from hive_brain.notes.spaces import home_space
+from hive_brain.notes.store import add_note, revise_note
+from hive_brain.notes.tables import NoteRow
+from hive_brain.sources.intake import TOPIC, Item, Stopped, digest, one_line, standing_source, take
+from hive_core.actions import Call
+from hive_core.schema import Model
+
+
+class Imported(Model):
+    id: str
+    name: str
+
+
+class Failure(Model):
+    name: str
+    reason: str
+
+
+class Fed(Model):
+    imported: list[Imported]
+    failures: list[Failure]
+
+
+@dataclass(frozen=True)
+class Feeding:
+    call: Call
+    source_id: str | None
+    """The owner's files belong to the built-in source. Anyone else's are private notes, of no source."""
+
+    @classmethod
+    async def begin(cls, call: Call) -> "Feeding":
+        if not call.caller.is_owner:
+            return cls(call, None)
+        async with call.service.database.transaction() as db:
+            return cls(call, (await standing_source(db, "fed", "", "Fed documents")).id)
+
+    async def feed(self, file: Document, key: str | None) -> Fed:
+        fed = Fed(imported=[], failures=[])
+        async for found in documents_in(file):
+            if isinstance(found, Refused):
+                fed.failures.append(Failure(name=found.name, reason=found.reason))
+                continue
+            try:
+                fed.imported.append(Imported(id=await self._note_of(found, key), name=found.name))
+            except (Unreadable, Stopped) as error:
+                fed.failures.append(Failure(name=found.name, reason=str(error)))
+        if self.source_id:
+            self.call.service.publish(TOPIC)
+        return fed
+
+    async def _note_of(self, document: Document, key: str | None) -> str:
+        file_hash = (await asyncio.to_thread(hashlib.sha256, document.data)).hexdigest()
+        # Each key has a note of its own, even for equal bytes: an edit of one file must not take the text of another.
+        identity = f"key:{digest(key + document.place)}" if key else f"bytes:{file_hash}"
+        file = {"file_identity": identity, "file_hash": file_hash}
+        async with self.call.service.database.session() as db:
+            if known := await db.scalar(select(NoteRow.id).filter_by(space=home_space(self.call.caller), **file)):
+                return known
+        text = await self.call.use(Converter).text_of(document.kind, document.data, document.charset)
+        item = Item(identity, one_line(document.name), text, document.date, is_file=True, columns=file)
+        if self.source_id:
+            async with self.call.service.database.transaction() as db:
+                # The owner asks for this very file, so it returns even if its note was deleted.
+                return (await take(db, self.source_id, [item], restore=True)).note_ids[0]
+        try:
+            return await self._keep_private(item)
+        except IntegrityError:  # Another call fed the same file meanwhile.
+            return await self._keep_private(item)
+
+    async def _keep_private(self, item: Item) -> str:
+        caller, space = self.call.caller, home_space(self.call.caller)
+        same_file = select(NoteRow).filter_by(space=space, file_identity=item.key).with_for_update()
+        async with self.call.service.database.transaction() as db:
+            if note := await db.scalar(same_file):
+                await revise_note(db, note, caller.key, **item.content)
+                return note.id
+            return add_note(db, caller.key, space, type="document", **item.content).id
