@@ -38,7 +38,7 @@ class Install:
         self.folder, self.home, self.bin, self.user = folder, folder / "home", bin, user
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = clean_environment(HIVE_HOME=str(self.home), **environment)
+        self.environment = clean_environment(HIVE_HOME=str(self.home), **{"HIVE_EMBEDDINGS": "off"} | environment)
         self.process = None
         self.anonymous = Api(self.url)
 

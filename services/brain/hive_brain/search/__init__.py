@@ -1,1 +1,1 @@
-"""Keyword search over an index that is rebuilt from Postgres."""
+"""Search by keyword and by meaning, over indexes that are rebuilt from Postgres."""

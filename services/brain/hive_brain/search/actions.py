@@ -7,17 +7,19 @@ from typing import Annotated
 from sqlalchemy import BigInteger, any_, bindparam, func, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from hive_brain.notes.fields import Tags
+from hive_brain.notes.fields import Moment, Tags
 from hive_brain.notes.spaces import show_content, visible_spaces, visible_to
-from hive_brain.notes.tables import NoteRow, Trust
+from hive_brain.notes.tables import NoteRow, NoteType, Trust
 from hive_brain.search.indexer import Indexer
+from hive_brain.search.keyword_index import labels
+from hive_brain.search.view import Scope
 from hive_core.actions import Call, action
 from hive_core.schema import Model, PageSize, doc
 from hive_core.service.discovery import resource
 from hive_core.service.runtime import Service
 
 _NOTES_OF_REVISIONS = select(
-    NoteRow.revision, NoteRow.id, NoteRow.title, NoteRow.trust, NoteRow.source_id, NoteRow.date
+    NoteRow.revision, NoteRow.id, NoteRow.title, NoteRow.type, NoteRow.trust, NoteRow.source_id, NoteRow.date
 ).where(NoteRow.revision == any_(bindparam("revisions", type_=ARRAY(BigInteger))))
 
 
@@ -28,6 +30,8 @@ class Hit(Model):
     score: float
     trust: Trust
     date: datetime | None
+    type: NoteType
+    source_id: str | None
 
 
 class Hits(Model):
@@ -37,7 +41,10 @@ class Hits(Model):
 class BrainStatus(Model):
     notes: int
     pending: int
-    """Notes that are not yet fully indexed. A search waits for them."""
+    """Notes that are not yet fully indexed. A search finds them by their words."""
+    by_meaning: bool
+    reason: str | None
+    """Why search by meaning is off."""
 
 
 @resource
@@ -53,9 +60,17 @@ async def search(
     query: Annotated[str, doc("Words or a question, as plain text.", max_length=10_000)],
     limit: PageSize = 10,
     tags: Annotated[Tags | None, doc("Only notes that have all of these.")] = None,
+    type: NoteType | None = None,
+    source: Annotated[str | None, doc("A hit's sourceId.")] = None,
+    trust: Trust | None = None,
+    after: Annotated[Moment | None, doc("ISO date.")] = None,
+    before: Moment | None = None,
+    include_superseded: bool = False,
 ) -> Hits:
     """Searches the shared notes and documents, and your private ones. Gives an excerpt of each, best first."""
-    matches = await call.use(Indexer).search(query, visible_spaces(call.caller), tags or (), limit)
+    wanted = labels(tags or (), type, trust, source)
+    scope = Scope(visible_spaces(call.caller), wanted, after, before, include_superseded)
+    matches = await call.use(Indexer).search(query, scope, limit)
     if not matches:
         return Hits(hits=[])
     # The index only proposes. What exists, who may see it and how far it is trusted come from Postgres.
@@ -70,6 +85,8 @@ async def search(
             score=round(match.score, 4),
             trust=note.trust,
             date=note.date,
+            type=note.type,
+            source_id=note.source_id,
         )
         for match in matches
         if (note := notes.get(match.revision))
@@ -83,4 +100,5 @@ async def status(call: Call) -> BrainStatus:
     """Counts the notes that you can see, and those still being indexed."""
     pending = await call.use(Indexer).pending(visible_spaces(call.caller))
     notes = await call.db.scalar(select(func.count()).select_from(NoteRow).where(visible_to(call.caller)))
-    return BrainStatus(notes=notes or 0, pending=pending)
+    reason = call.use(Indexer).meaning.why_off
+    return BrainStatus(notes=notes or 0, pending=pending, by_meaning=reason is None, reason=reason)

@@ -6,18 +6,21 @@ The marks need not survive a crash: each start compares the revisions on both si
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import event, select
+from sqlalchemy import event, func, select
 
 from hive_brain.notes.store import NoteChange, on_change
 from hive_brain.notes.tables import NoteRow
 from hive_brain.search.keyword_index import IndexedNote, KeywordIndex
+from hive_brain.search.meaning import Meaning
 from hive_brain.search.ranking import Match, rank
+from hive_brain.search.view import Scope, View
 from hive_core.errors import Unavailable
 from hive_core.service.runtime import Service
 
@@ -46,11 +49,13 @@ class _Waiting:
 class Indexer:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._index = KeywordIndex(service.settings.home.data("brain"))
+        folder = service.settings.home.data("brain")
+        self._index = KeywordIndex(folder)
+        self.meaning = Meaning(service, folder, self._index, self._in_thread)
         self._thread = ThreadPoolExecutor(1, "index")
         self._waiting: dict[int, _Waiting] = {}
         self._doubts, self._doubts_settled = 1, 0
-        self._broken = False
+        self._broken: BaseException | None = None
         self._writing = asyncio.Lock()
         self._woken = asyncio.Event()
         self._woken.set()
@@ -64,21 +69,28 @@ class Indexer:
         return self._doubts_settled == self._doubts
 
     def _changed(self, change: NoteChange) -> None:
-        for revision in (change.earlier_revision, change.revision):
-            if revision is not None:
-                self._waiting[revision] = _Waiting(change.space, change.characters)
+        if change.earlier_revision is not None:
+            self._waiting[change.earlier_revision] = _Waiting(None, 0)
+        if change.revision is not None:
+            self._waiting[change.revision] = _Waiting(change.space, change.characters)
         self._woken.set()
 
     async def pending(self, spaces: Sequence[str] | None) -> int:
         if not self._compared:
             await self._exclusively(self._compare)
-        return sum(spaces is None or note.space in spaces for note in self._waiting.values())
+        # A changed note waits under its old revision too, which has no space here.
+        waiting = self.meaning.pending | {revision: note.space for revision, note in self._waiting.items()}
+        return sum(space is not None and (spaces is None or space in spaces) for space in waiting.values())
 
-    async def search(self, query: str, spaces: Sequence[str] | None, tags: Sequence[str], limit: int) -> list[Match]:
+    async def search(self, query: str, scope: Scope, limit: int) -> list[Match]:
+        def matches() -> list[Match]:
+            return rank(View(self._index.searcher(), scope), query, limit, self.meaning.parts)
+
         async def attempt() -> list[Match]:
             if self._waiting or not self._compared:
                 await self._exclusively(self._catch_up)
-            return await self._in_thread(lambda: rank(self._index.searcher(), query, spaces, tags, limit))
+            await self.meaning.loaded()
+            return await self._in_thread(matches)
 
         with suppress(IndexBroken):
             return await attempt()
@@ -87,6 +99,7 @@ class Indexer:
     async def close(self) -> None:
         with suppress(IndexBroken):
             await self._in_thread(self._index.rest)
+        self.meaning.close()
         self._thread.shutdown()
 
     async def _keep_up(self) -> None:
@@ -100,12 +113,17 @@ class Indexer:
                 try:
                     await asyncio.wait_for(self._woken.wait(), _REST_AFTER_SECONDS)
                 except TimeoutError:
-                    await self._exclusively(lambda: self._in_thread(self._index.rest))
+                    await self._exclusively(self._rest)
             except Exception as error:
                 reason = str(error).partition("\n")[0]
                 self._service.report("index", f"The brain cannot index its notes: {reason}")
                 await asyncio.sleep(1)
                 self._woken.set()
+
+    async def _rest(self) -> None:
+        await self._catch_up()
+        await self._in_thread(self.meaning.sweep)
+        await self._in_thread(self._index.rest)
 
     async def _exclusively(self, step: Callable[[], Awaitable[None]]) -> None:
         """Runs `step` alone. One that finds the index broken gets a second try, on a new index."""
@@ -119,17 +137,21 @@ class Indexer:
             return
         doubts = self._doubts
         if self._broken:
-            await self._in_thread(self._index.discard)
-            self._broken = False
+            in_vectors = isinstance(self._broken, sqlite3.Error) and self.meaning.parts
+            await self._in_thread(in_vectors[1].discard if in_vectors else self._index.discard)
+            self._broken = None
         indexed = await self._in_thread(self._index.revisions)
         async with self._service.database.session() as db:
             stored = await db.execute(select(NoteRow.revision, NoteRow.space, NoteRow.characters))
+        level = {}
         for revision, space, characters in stored:
             if revision in indexed:
                 indexed.remove(revision)
+                level[revision] = space
             else:
                 self._waiting[revision] = _Waiting(space, characters)
         self._waiting |= dict.fromkeys(indexed, _Waiting(None, 0))
+        self.meaning.follow(level)
         self._doubts_settled = doubts
 
     async def _catch_up(self) -> None:
@@ -139,12 +161,15 @@ class Indexer:
         for revisions in _batches(taken):
             await self._write(revisions)
         await self._in_thread(self._index.commit)
+        self.meaning.follow({revision: note.space for revision, note in taken.items() if note.space})
         # A note that changed again meanwhile has a new mark, and keeps waiting.
         self._waiting = {revision: note for revision, note in self._waiting.items() if taken.get(revision) is not note}
         self._service.publish(TOPIC)
 
     async def _write(self, revisions: list[int]) -> None:
         columns = select(NoteRow.revision, NoteRow.space, NoteRow.tags, NoteRow.title, NoteRow.text)
+        columns = columns.add_columns(NoteRow.aliases, NoteRow.type, NoteRow.trust, NoteRow.source_id)
+        columns = columns.add_columns(NoteRow.superseded_by, func.coalesce(NoteRow.date, NoteRow.created_at))
         async with self._service.database.session() as db:
             notes = [IndexedNote(*row) for row in await db.execute(columns.where(NoteRow.revision.in_(revisions)))]
         await self._in_thread(lambda: self._index.replace(revisions, notes))
@@ -160,7 +185,7 @@ class Indexer:
             return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
         except IndexBroken as error:
             log.warning("The search index will be rebuilt: %s", error.__cause__)
-            self._broken = True
+            self._broken = error.__cause__
             self._doubt()
             raise
 

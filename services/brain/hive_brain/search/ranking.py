@@ -1,18 +1,29 @@
-"""Ranks notes: BM25 over sections, plus how much of the query their best excerpt holds."""
+"""Ranks notes. Words, meaning and time each propose some, and one formula scores them all."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
+from typing import TYPE_CHECKING
 
-import orjson
-from tantivy import DocAddress, Occur, Query, Searcher
+from hive_brain.search.dates import nearness
+from hive_brain.search.keyword_index import Section
+from hive_brain.search.question import Question, understand
+from hive_brain.search.view import Found, View, Word
 
-from hive_brain.search.keyword_index import SCHEMA
-from hive_brain.search.terms import LANGUAGES, query_terms
+if TYPE_CHECKING:
+    from hive_brain.search.encoder import Encoder, Floats
+    from hive_brain.search.vector_store import VectorStore
 
-_FEWEST_CANDIDATES = 20
-_MOST_WORDS = 64
-"""A pasted page is searched by its rarest words."""
+_BY_WORDS, _BY_MEANING, _BY_TIME = 24, 12, 8
+_K1, _B = 1.2, 0.75
+
+# The weights, beside 1 for the excerpt's cosine. They are rounded from a fit that docs/search.md describes.
+_BM25, _EXCERPT_WORDS, _PHRASES, _BEST_PASSAGE, _TIME = 0.1, 0.5, 1.0, 0.6, 0.65
+_LEAST_SIMILARITY = 0.3
+"""What a note needs if it has none of the query's words."""
+
+Cosines = tuple[list[float], list[float]]
 
 
 @dataclass(frozen=True)
@@ -22,114 +33,91 @@ class Match:
     excerpt: str
 
 
-@dataclass(frozen=True)
-class _Word:
-    stems: Sequence[str]
-    weight: float
-
-
-def rank(searcher: Searcher, query: str, spaces: Sequence[str] | None, tags: Sequence[str], limit: int) -> list[Match]:
-    """The best notes that lie in one of `spaces` and have all of `tags`."""
-    view = _View(searcher, spaces, tags)
-    words = sorted(view.words(query), key=lambda word: -word.weight)[:_MOST_WORDS]
-    if not words:
+def rank(view: View, query: str, limit: int, meaning: "tuple[Encoder, VectorStore] | None") -> list[Match]:
+    encoder, store = meaning or (None, None)
+    question = understand(query, view, encoder)
+    proposals = [view.by_words(question.words, max(limit, _BY_WORDS))] if question.words else []
+    if question.spans:
+        proposals.append(view.by_time(question.spans, question.words, max(limit, _BY_TIME)))
+    if store and question.vector:
+        proposals.append(_by_meaning(view, store, question.vector.direction, max(limit, _BY_MEANING)))
+    places = {(revision, at.segment_ord, at.doc): at for found in proposals for revision, at in found.items()}
+    sections = [(revision, view.section(at)) for (revision, _, _), at in places.items()]
+    if not sections:
         return []
-    matches = []
-    for revision, (score, address) in view.best_sections(words, max(limit, _FEWEST_CANDIDATES)).items():
-        closeness, excerpt = _best_excerpt(words, *orjson.loads(searcher.doc(address)["passages"][0]))
-        matches.append(Match(revision, score + closeness, excerpt))
-    return sorted(matches, key=lambda match: -match.score)[:limit]
+    cosines = {}
+    if store and question.vector:
+        keys = {key for _, section in sections for key in (section.body_key, section.title_key)}
+        cosines = store.similarities(question.vector.direction, keys)
+    usual_length = fmean(section.length for _, section in sections)
+    matches = [
+        Match(revision, *scored)
+        for revision, section in sections
+        if (scored := _score(question, section, usual_length, cosines))
+    ]
+    best: dict[int, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        best.setdefault(match.revision, match)
+    return list(best.values())[:limit]
 
 
-class _View:
-    """The part of the index that one search covers.
-
-    A word's weight comes from this part alone. Otherwise a score would tell how many hidden notes hold the word.
-    """
-
-    def __init__(self, searcher: Searcher, spaces: Sequence[str] | None, tags: Sequence[str]) -> None:
-        self._searcher = searcher
-        by_language = {language: searcher.doc_freq("language", language) for language in LANGUAGES}
-        self._languages = [language for language, sections in by_language.items() if sections]
-        self._all_sections = sum(by_language.values())  # As tantivy counts them: with the deleted ones.
-        filters = [_term("tag", tag) for tag in tags]
-        if spaces and sum(searcher.doc_freq("space", space) for space in spaces) < self._all_sections:
-            filters.append(_any([_term("space", space) for space in spaces]))
-        self._filters = [(Occur.Must, Query.const_score_query(one, 0)) for one in filters]
-        self._sections = self._count(Query.all_query()) if filters else self._all_sections
-
-    def words(self, query: str) -> list[_Word]:
-        words = []
-        for stems in query_terms(query, self._languages):
-            known = {stem: count for stem in stems if (count := self._searcher.doc_freq("terms", stem))}
-            if len(known) > 1 or (known and self._filters):
-                holding = self._count(_any([_term("terms", stem) for stem in known]))
-            else:
-                holding = sum(known.values())
-            if holding:
-                words.append(_Word(list(known), _rarity(holding, self._sections)))
-        return words
-
-    def best_sections(self, words: list[_Word], notes: int) -> dict[int, tuple[float, DocAddress]]:
-        """The best section of each of the best notes, by revision."""
-        query = self._within(_any([self._weighted(word) for word in words]))
-        best: dict[int, tuple[float, DocAddress]] = {}
-        remaining = query
-        while True:
-            hits = self._searcher.search(remaining, notes * 2, count=False).hits
-            revisions = self._searcher.fast_field_values("revision", [address for _, address in hits])
-            for revision, hit in zip(revisions, hits, strict=True):
-                best.setdefault(int(revision or 0), hit)
-                if len(best) == notes:
-                    return best
-            if len(hits) < notes * 2:
-                return best
-            # A few long notes filled the page.
-            remaining = query.and_must_not_match(Query.term_set_query(SCHEMA, "revision", list(best)))
-
-    def _weighted(self, word: _Word) -> Query:
-        """Swaps the weight that tantivy gives each stem for the word's."""
-        stems = [
-            Query.boost_query(
-                _term("terms", stem), word.weight / _rarity(self._searcher.doc_freq("terms", stem), self._all_sections)
-            )
-            for stem in word.stems
-        ]
-        return stems[0] if len(stems) == 1 else Query.disjunction_max_query(stems)
-
-    def _within(self, query: Query) -> Query:
-        return Query.boolean_query([(Occur.Must, query), *self._filters]) if self._filters else query
-
-    def _count(self, query: Query) -> int:
-        return int(self._searcher.search(self._within(query), 1).count)  # type: ignore[attr-defined]
+def _by_meaning(view: View, store: "VectorStore", direction: "Floats", notes: int) -> Found:
+    passages = notes * 8
+    found = view.by_keys(store.nearest(direction, passages), notes) if view.sections > passages else {}
+    if len(found) < notes:  # The nearest of all lie outside the view, or it is small enough to list.
+        found = view.by_keys(store.nearest(direction, passages, among=view.keys()), notes)
+    return found
 
 
-def _best_excerpt(words: list[_Word], title_terms: str, passages: list[list[str]]) -> tuple[float, str]:
-    """The two neighbouring passages that hold most of the query, and the weight that they and the title hold."""
-    pairs = [0.0] * max(len(passages) - 1, 1)
+def _score(
+    question: Question, section: Section, usual_length: float, cosines: dict[int, Cosines]
+) -> tuple[float, str] | None:
+    """The score and the excerpt, unless the section has nothing to do with the question."""
+    total = sum(word.weight for word in question.words) or 1
+    terms, damping = section.terms, _K1 * (1 - _B + _B * section.length / usual_length)
+    counts = [(word, max(terms.count(f" {stem} ") for stem in word.stems)) for word in question.words]
+    bm25 = sum(word.weight * count * (_K1 + 1) / (count + damping) for word, count in counts) / total
+    held = [weight / total for weight in _weight_by_excerpt([word for word, count in counts if count], section)]
+    phrases = sum(
+        min(one.weight, other.weight)
+        for (one, ones), (other, others) in pairwise(counts)
+        if ones and others and any(f" {a} {b} " in terms for a in one.stems for b in other.stems)
+    )
+    singles, pairs = cosines.get(section.body_key, ([], []))
+    singles = singles + cosines.get(section.title_key, ([], []))[0]
+    if not bm25:
+        alike = question.vector and question.vector.is_language and max(singles, default=0) >= _LEAST_SIMILARITY
+        days = [span for span in question.spans if span[1] - span[0] < 31]
+        if not alike and nearness(days, section.day, section.spans) < 1:
+            return None
+    if not pairs:
+        # So that a note without vectors competes fairly, it gets the cosine that goes with such a match of words.
+        guess = 0.2 + 0.15 * (bm25 + max(held))
+        singles, pairs = [*singles, guess], [guess] * len(held)
+    excerpts = [cosine + _EXCERPT_WORDS * share for cosine, share in zip(pairs, held, strict=True)]
+    start = excerpts.index(max(excerpts))
+    score = (
+        excerpts[start]
+        + _BEST_PASSAGE * max(singles)
+        + _BM25 * bm25
+        + _PHRASES * phrases / total
+        + _TIME * nearness(question.spans, section.day, section.spans)
+    )
+    return score, "".join(section.passages[start : start + 2]).strip()
+
+
+def _weight_by_excerpt(words: Sequence[Word], section: Section) -> list[float]:
+    """For each two neighbouring passages, the weight of the words that they and the title hold."""
+    pairs = [0.0] * max(len(section.passages) - 1, 1)
     in_title = 0.0
     for word in words:
         needles = [f" {stem} " for stem in word.stems]
-        if any(needle in title_terms for needle in needles):
+        if any(needle in section.title_terms for needle in needles):
             in_title += word.weight
             weight = word.weight / 1000  # Already counted, but it still steers the excerpt.
         else:
             weight = word.weight
-        holders = [at for needle in needles for at, (_, terms) in enumerate(passages) if needle in terms]
+        holders = [at for needle in needles for at, terms in enumerate(section.passage_terms) if needle in terms]
         for start in {start for at in holders for start in (at - 1, at) if 0 <= start < len(pairs)}:
             pairs[start] += weight
-    start = pairs.index(max(pairs))
-    return in_title + pairs[start], "".join(text for text, _ in passages[start : start + 2]).strip()
-
-
-def _rarity(holding: int, sections: int) -> float:
-    """BM25's inverse document frequency."""
-    return math.log(1 + (sections - holding + 0.5) / (holding + 0.5))
-
-
-def _term(field: str, value: str) -> Query:
-    return Query.term_query(SCHEMA, field, value, "freq" if field == "terms" else "basic")
-
-
-def _any(queries: list[Query]) -> Query:
-    return Query.boolean_query([(Occur.Should, query) for query in queries])
+    return [in_title + weight for weight in pairs]

@@ -31,6 +31,13 @@ def language_of(text: str) -> str:
     return max(LANGUAGES, key=counts.__getitem__)
 
 
+def is_english(text: str) -> bool:
+    """The embedding model reads nothing else."""
+    letters = text[:400] if text.isascii() else [letter for letter in text[:400] if letter.isalpha()]
+    in_latin = text.isascii() or sum(map(str.isascii, letters)) > 0.8 * len(letters)
+    return in_latin and bool(text.strip()) and language_of(text) == ENGLISH
+
+
 def note_terms(text: str, language: str) -> list[str]:
     if text.isascii():
         return _stemmer(language).analyze(text.lower())
@@ -38,12 +45,11 @@ def note_terms(text: str, language: str) -> list[str]:
     return [stem for word in _without_common_words(None).analyze(spaced) for stem in _stems(word, language)]
 
 
-def query_terms(query: str, languages: Collection[str]) -> list[tuple[str, ...]]:
+def query_terms(query: str, languages: Collection[str]) -> dict[str, tuple[str, ...]]:
     """For each word of the query, its stems in these languages: a note may be in any of them."""
     spaced = _UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or [run[0]])} ", _lower(query))
     words = _without_common_words(ENGLISH).analyze(spaced) or _without_common_words(None).analyze(spaced)
-    stems = (tuple(sorted({stem for language in languages for stem in _stems(word, language)})) for word in words)
-    return list(dict.fromkeys(stems))
+    return {word: tuple(sorted({stem for one in languages for stem in _stems(word, one)})) for word in words}
 
 
 @lru_cache(maxsize=8192)
