@@ -80,6 +80,7 @@ FILES = {
     "windows.csv": lambda: f"name;sum\r\n{PHRASE};1,5\r\n".encode("cp1252"),
     "short.txt": lambda: f"{PHRASE}, Besançon".encode("cp1252"),
     "notepad.txt": lambda: PHRASE.encode("utf-16"),
+    "log.txt": lambda: PHRASE.replace("Müller", "\x1b[1;31mMüller\x1b[0m").encode(),
     "nul.md": lambda: f"# {PHRASE}\0\n".encode(),
 }
 

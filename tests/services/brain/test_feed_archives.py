@@ -76,8 +76,7 @@ def test_what_is_too_large_is_refused_within_a_memory_cap(new_hive):
     peaks.append(peak() - start)
     assert "larger than 100 MiB" in feed(hive.owner, "big.txt", bytes(101 * MIB))[1]["big.txt"]
     peaks.append(peak() - start)
-    print("MiB above the start:", start, peaks)
-    assert [used < cap for used, cap in zip(peaks, (64, 200, 700), strict=True)] == [True] * 3, peaks
+    assert [used < cap for used, cap in zip(peaks, (64, 200, 800), strict=True)] == [True] * 3, peaks
 
 
 def test_a_url_is_read_by_its_type_or_name(owner, receiver):

@@ -1,5 +1,11 @@
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+from hive_core.home import Home
+from hive_core.keys import link_key, read_key, write_private
+from hive_core.service.connection import stay_linked
+from hive_core.service.runtime import Service
+from hive_core.settings import Settings
 from tests.support.api import eventually, refused, unique
 from tests.support.documents import upload
 
@@ -107,3 +113,24 @@ def test_a_kill_in_a_batch_or_a_feed_loses_and_doubles_nothing(new_hive):
     assert owner.call("sources.undo", id=listed[1]["id"])["notes"] == 100
     assert owner.call("brain.feed", files=files[:1])["imported"]
     assert owner.call("brain.status")["notes"] == 53
+
+
+def test_another_service_delivers_batches_and_is_paused_by_an_undo(new_hive):
+    hive = new_hive().start()
+    owner = hive.owner
+    home, name = Home(hive.home), unique("Inbox")
+    key = link_key(read_key(home.private("gateway") / "master.key"), "fixture")
+    write_private(home.private("fixture") / "link.key", key)
+
+    async def as_service():
+        service = Service("fixture", Settings(home, hive.url, "", None))
+        linking = asyncio.create_task(stay_linked(service))
+        await asyncio.wait_for(service.linked.wait(), 45)
+        assert await service.invoke("sources.place", {"name": name}) == {"cursor": None, "paused": False}
+        await service.invoke("sources.deliver", {"name": name, "items": [item("a")], "cursor": "7"})
+        [source] = [one for one in owner.call("sources.list")["sources"] if one["name"] == name]
+        assert owner.call("sources.undo", id=source["id"])["notes"] == 1
+        assert await service.invoke("sources.place", {"name": name}) == {"cursor": "7", "paused": True}
+        linking.cancel()
+
+    asyncio.run(as_service())

@@ -81,6 +81,28 @@ def test_our_own_folders_are_never_watched(hive, owner, connect, tmp_path):
     assert "home of HivemindOS" in owner.call("sources.sync", id=id)["problem"]
 
 
+def test_a_folder_catches_up_after_a_stop_and_leaves_the_vault_out(new_hive, tmp_path):
+    vault, folder = tmp_path / "notes" / "vault", tmp_path / "inbox"
+    for path in (vault, folder):
+        path.mkdir(parents=True)
+    for name in ("a.txt", "b.txt"):
+        (folder / name).write_text(name)
+    hive = new_hive(HIVE_VAULT=str(vault)).start()
+    owner = hive.owner
+    for path in (vault, vault.parent):
+        assert "the vault" in refused(owner.attempt("sources.addFolder", path=str(path)), 422)["detail"]
+    id = owner.call("sources.addFolder", path=str(folder), dailyLimit=1)["id"]
+    eventually(lambda: status(owner, id)["waitsUntil"])
+    owner.call("brain.delete", id=notes(owner, id)["a.txt"]["id"])
+    owner.call("sources.update", id=id, dailyLimit=0)
+    assert hive.stop() == 0
+    (folder / "a.txt").touch()
+    (folder / "c.txt").write_text("c")
+    hive.start()
+    eventually(lambda: "c.txt" in notes(owner, id))
+    assert notes(owner, id).keys() == {"b.txt", "c.txt"}
+
+
 def test_a_feed_is_fetched_conditionally_and_recovers(owner, connect, receiver):
     def serve(request):
         return (
@@ -101,6 +123,15 @@ def test_a_feed_is_fetched_conditionally_and_recovers(owner, connect, receiver):
     receiver.answer = lambda _: Reply(rss(1, text="Coffee"))
     synced = owner.call("sources.sync", id=id)
     assert (synced["problem"], synced["items"], notes(owner, id)["Entry 1"]["text"]) == (None, 2, "Coffee")
+
+
+def test_an_atom_feed_keeps_its_encoding_and_plain_text(owner, connect, receiver):
+    entry = "<id>1</id><title>Grüße</title><updated>2020-03-14T23:00:00-05:00</updated><content>a &lt;b&gt;</content>"
+    atom = f'<?xml version="1.0" encoding="iso-8859-1"?><feed xmlns="http://www.w3.org/2005/Atom"><entry>{entry}</entry></feed>'
+    receiver.answer = lambda _: Reply(atom.encode("latin-1"), headers={"content-type": "text/xml"})
+    id = connect("sources.addFeed", url=receiver.url)
+    note = eventually(lambda: notes(owner, id))["Grüße"]
+    assert (note["text"], note["date"][:13]) == ("a <b>", "2020-03-15T04")
 
 
 def test_entries_that_wait_at_the_limit_outlast_the_feed(owner, connect, receiver):

@@ -79,7 +79,9 @@ async def download(
 
 async def _body(response: httpx2.Response, limit: int, *, conditional: bool) -> bytes:
     if response.status_code not in ((200, 304) if conditional else (200,)):
-        raise Unreadable(f"The server answered {response.status_code}. Check that the address opens without a sign-in.")
+        is_passing = response.is_server_error or response.status_code == 429
+        fix = "Try again later." if is_passing else "Check that the address opens without a sign-in."
+        raise Unreadable(f"The server answered {response.status_code}. {fix}")
     if response.status_code == 304:
         return b""
     if (stated := response.headers.get("content-length", "")).isdecimal():

@@ -18,7 +18,8 @@ from hive_brain.feed.word_margins import margin_lines
 # The closing quote is optional, or a string that is cut off would be scanned again from each quote inside it.
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\ufffd]")
-_NOT_STORABLE = re.compile("[\0\ud800-\udfff]")
+# What cannot be stored, and a terminal's colour codes, whose `m` would join the next word.
+_DROPPED = re.compile("[\0\ud800-\udfff]|\x1b\\[[0-9;]{0,40}m")
 
 
 def text_of(kind: Kind, data: bytes, charset: str | None) -> str:
@@ -35,7 +36,7 @@ def text_of(kind: Kind, data: bytes, charset: str | None) -> str:
         text = _READERS[kind](data)
     if len(text) > TEXT_CHARACTERS:
         raise Unreadable(f"It holds more than {TEXT_CHARACTERS:,} characters of text. Split it.")
-    text = _NOT_STORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = _DROPPED.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unreadable("It holds no text. If it is a scan, run it through text recognition (OCR) first.")
     return unicodedata.normalize("NFC", text)

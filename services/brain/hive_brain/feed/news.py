@@ -39,7 +39,8 @@ def entries_json(data: bytes, charset: str | None, read_html: Callable[[str], st
                 key += title
             entries[key] = {"key": key, "title": title or text[:80], "text": text, "date": date}
     ordered = sorted(entries.values(), key=lambda entry: entry["date"] or "")
-    return json.dumps([{name: value and value.replace("\0", "") for name, value in one.items()} for one in ordered])
+    stored = [{name: value and value.replace("\0", "") for name, value in one.items()} for one in ordered]
+    return json.dumps(stored, ensure_ascii=False)
 
 
 def _date(entry: Any) -> str | None:

@@ -19,7 +19,11 @@ from hive_core.service.runtime import Service
 
 async def allowed_folder(service: Service, path: str) -> Path:
     home = service.settings.home
-    ours = {"the home of HivemindOS": home.root, "the keys of HivemindOS": home.root / "private"}
+    ours = {
+        "the home of HivemindOS": home.root,
+        "the keys of HivemindOS": home.root / "private",
+        "the vault": home.vault,
+    }
     return await asyncio.to_thread(checked_folder, path, ours)
 
 

@@ -121,7 +121,8 @@ async def take(db: AsyncSession, source_id: str, items: Sequence[Item], *, resto
             taken.unchanged += 1
             if note:
                 await revise_note(db, note, saved_by, **item.columns)
-                taken.note_ids.append(note.id)
+            if row and row.note_id:
+                taken.note_ids.append(row.note_id)
             continue
         source.latest, source.last_change_at = source.latest + 1, now()
         row = row or ItemRow(source_id=source.id, key=key)

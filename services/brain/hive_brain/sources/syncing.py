@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from sqlalchemy import select, update
+from sqlalchemy.exc import OperationalError
 
 from hive_brain.feed.limits import Unreadable
 from hive_brain.sources.folder import FolderScan, allowed_folder
@@ -106,10 +107,10 @@ class Syncing:
             if error.code != "daily-limit":
                 return {}
             said, due = "Stopped at the daily limit.", (waits_until := tomorrow())
-        except Unavailable:
+        except (Unavailable, OperationalError):
             raise
-        except (Unreadable, HiveError, OSError) as error:
-            said, problem, failures = "Failed.", str(error), source.failures + 1
+        except Exception as error:
+            said, problem, failures = "Failed.", _reason(error), source.failures + 1
             back_off = min(_RETRY * 2 ** min(failures, 10), max(_LONGEST_BACK_OFF, _interval(source)))
             due = now() + (back_off if source.kind == "feed" else _RETRY)
         outcome = {"last_sync_at": now(), "last_sync": said, "problem": problem, "failures": failures}
@@ -144,6 +145,13 @@ class Syncing:
 
     async def stop(self) -> None:
         await asyncio.gather(*map(self._unwatch, list(self._watchers)))
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, Unreadable | HiveError | OSError):
+        return str(error)
+    log.error("A sync failed", exc_info=error)
+    return "The sync met an internal error. The server's log has the details."
 
 
 def _interval(source: SourceRow) -> timedelta:
