@@ -4,7 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -26,6 +26,17 @@ log = logging.getLogger("hive.gateway")
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.stopping = asyncio.Event()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own loop wakes ten times a second, which is a large part of what an idle install costs."""
+        while not self.stopping.is_set():
+            await self.on_tick(0)  # Sets the Date header.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.stopping.wait(), 1)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # The process handles them, for both listeners.
@@ -59,7 +70,7 @@ async def serve_gateway(settings: Settings, config: GatewayConfig) -> None:
             await asyncio.shield(serving)
         finally:
             for server in servers.values():
-                server.should_exit = True
+                server.stopping.set()
             logging.getLogger("uvicorn.error").disabled = True  # Cutting off open streams is no error.
             await serving
             await gateway.stop()
