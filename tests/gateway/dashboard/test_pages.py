@@ -129,6 +129,8 @@ def test_on_every_page_hostile_text_stays_text_and_fits_a_phone(page, owner, mod
     agent = owner.new_agent(model.url, name=HOSTILE, instructions=long)
     app = owner.new_app("subagents", name=HOSTILE)
     note = owner.call("brain.save", title=HOSTILE, text=long)["id"]
+    proposed = {"title": HOSTILE, "text": long, "tags": [HOSTILE + "W" * 99], "reason": long, "cites": [note]}
+    proposal = owner.as_agent(agent).call("brain.save", shared=True, **proposed)["proposalId"]
     chat = owner.call("chat.send", agent=agent, message=long)["chatId"]
     job = app.call("subagents.spawn", agent=agent, task=f"send {long}")["jobId"]
     call = app.job(job, "waiting")["approvalId"]
@@ -143,6 +145,8 @@ def test_on_every_page_hostile_text_stays_text_and_fits_a_phone(page, owner, mod
         f"/runs/{job}",
         "/brain/notes",
         f"/brain/notes/{note}",
+        f"/brain/notes/{note}/versions/1",
+        "/brain/review",
         "/activity",
         f"/activity/{call}",
         "/settings/apps",
@@ -155,7 +159,7 @@ def test_on_every_page_hostile_text_stays_text_and_fits_a_phone(page, owner, mod
         assert page.locator("#leak, img[src=x]").count() == 0, where
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], where
 
-    for path in [*showing_it, *others, "/agents/_new", "/docs", "/sign-in"]:
+    for path in [*showing_it, *others, "/agents/_new", f"/brain/notes/{note}/edit", "/docs", "/sign-in"]:
         assert page.goto(path).status == 200
         check(path)
         assert path not in showing_it or HOSTILE in page.locator("main").inner_text(), path
@@ -169,6 +173,7 @@ def test_on_every_page_hostile_text_stays_text_and_fits_a_phone(page, owner, mod
     check("the app card")
     assert page.get_by_role("dialog").evaluate("(card) => card.scrollWidth <= card.clientWidth")
     owner.call("subagents.cancel", jobId=job)
+    owner.call("review.reject", id=proposal)
 
 
 def test_a_page_for_something_missing_says_so_inside_the_frame(hive):
@@ -182,6 +187,8 @@ def test_a_page_for_something_missing_says_so_inside_the_frame(hive):
         "/runs?status=x",
         "/brain/notes/x",
         "/brain/notes/x?offset=x",
+        "/brain/notes/x/edit",
+        "/brain/notes/x/versions/x",
         "/activity/x",
         "/activity?status=x",
     ):

@@ -17,6 +17,7 @@ async def needs_you(page: Page) -> Response:
         "needs_you/needs_you.html",
         pending=page.read("approvals.list", status="pending", limit=_CARDS),
         unknown=page.read("approvals.list", status="outcome-unknown", limit=_CARDS),
+        proposals=page.read("review.list"),
     )
 
 

@@ -1,11 +1,14 @@
 from argparse import Namespace
+from typing import Any
 
 from hive_cli.connection import connected
 from hive_cli.terminal import as_json, say
+from hive_client import Hive, HiveError
 from hive_client.actions.approvals import Approval
 from hive_client.actions.apps import AccessRequest
 
 _RESOLVE = """hive call approvals.resolve '{"id": "%s", "resolution": "happened"}' (or did-not-happen, or retry)"""
+_REVIEW = """hive call review.accept '{"id": "%s"}' (or review.reject)"""
 
 
 def run(args: Namespace) -> None:
@@ -18,12 +21,41 @@ def run(args: Namespace) -> None:
         _show_call(call, "wants to call", call["reason"])
     for call in in_doubt["approvals"]:
         _show_call(call, "has an unknown outcome for", f"Check what happened, then: {_RESOLVE % call['id']}")
+    with connected(args.home, retry_seconds=0) as hive:
+        has_proposals = _show_proposals(hive)
     if more := sum((listed["total"] or 0) - len(listed["approvals"]) for listed in (waiting, in_doubt)):
         say(f"{more} more will be listed once these are answered.")
     if requests or waiting["approvals"]:
         say("Answer with `hive allow ID` or `hive deny ID`.")
-    elif not in_doubt["approvals"]:
+    elif not in_doubt["approvals"] and not has_proposals:
         say("Nothing waits for you.")
+
+
+def _show_proposals(hive: Hive) -> bool:
+    """Returns whether any may wait."""
+    try:
+        queue = hive.call("review.list")
+    except HiveError as error:  # The rest can be answered while the brain is down.
+        say(f"Proposed notes cannot be listed: {error.detail}")
+        return True
+    for proposal in queue["proposals"]:
+        _show_proposal(proposal)
+    if more := queue["total"] - len(queue["proposals"]):
+        say(f"{more} more proposals will be listed once these are answered.")
+    return bool(queue["total"])
+
+
+def _show_proposal(proposal: dict[str, Any]) -> None:
+    say(f"{proposal['id']} {proposal['proposerName']} proposes a note for everyone")
+    for field in ("title", "type", "text", "tags", "date", "reason"):
+        if proposal[field]:
+            print(f"  {field.capitalize()}: {as_json(proposal[field])}")
+    for field in ("cites", "supersedes", "similar"):
+        for note in filter(None, [proposal[field]] if field == "supersedes" else proposal[field]):
+            source = f", from {note['sourceId']}" if note["sourceId"] else ""
+            say(f"{field.capitalize()}: {note['id']} ({note['trust']}{source}) {note['title']}", indent=2)
+    say(f"Answer with: {_REVIEW % proposal['id']}", indent=2)
+    print()
 
 
 def _show_request(request: AccessRequest) -> None:
