@@ -14,6 +14,7 @@ _COMMANDS = {
     "token": "Print the owner's API token",
     "feed": "Add files and folders to the brain",
     "search": "Search the brain",
+    "skill": "Install skills, and enable them for agents",
     "approvals": "List what waits for you",
     "allow": "Allow a call, or an app's request",
     "deny": "Deny a call, or an app's request",

@@ -92,7 +92,7 @@ class LinkKeeper:
             )
         )
         async with self._service.database.session() as db:
-            self._marked |= {id: characters for id, characters in await db.execute(stale)}
+            self._marked.update((await db.execute(stale)).all())
         self._compared = True
 
 

@@ -13,6 +13,8 @@ from hive_work.worker.model import ask_model, connect_model
 from hive_work.worker.stops import Parked, RunFailed
 from hive_work.worker.tools import Held, Toolset
 
+_READ_SKILL = "skills.read"
+
 
 async def answer(service: Service, client: httpx2.AsyncClient, lease: Lease) -> str:
     """Goes on from the run's last checkpoint to its final answer, or raises one of `stops`."""
@@ -22,10 +24,14 @@ async def answer(service: Service, client: httpx2.AsyncClient, lease: Lease) -> 
     follows = next((earlier.id for earlier, rows in reversed(transcripts[:-1]) if rows), None)
     token = await _run_token(service, lease, agent, follows)
     tools = Toolset(client, token)
-    await tools.load()
+    # Side by side, so that asking about skills adds no wait.
+    _, offered = await asyncio.gather(tools.load(), service.invoke("skills.offered", {"agentId": agent.id}))
+    skills = offered["skills"] if tools.action_of(_READ_SKILL) else []
+    if not skills:
+        tools.listed = [action for action in tools.listed if action["name"] != _READ_SKILL]
     dialect = await service.invoke("models.describe", {"id": agent.model})
     model = await asyncio.to_thread(connect_model, dialect, client, token)
-    instructions = instructions_for(run, agent)
+    instructions = instructions_for(run, agent, skills)
     turns = [Turn.of(*turn) for turn in transcripts]
     steps, tokens = turns[-1].steps, run.tokens
     try:
