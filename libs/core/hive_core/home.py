@@ -24,6 +24,11 @@ class Home:
         return self.root / "data" / part
 
     @property
+    def vault(self) -> Path:
+        """The folder of the owner's Markdown files."""
+        return Path(os.environ.get("HIVE_VAULT") or self.root / "vault").expanduser().absolute()
+
+    @property
     def address_file(self) -> Path:
         """Holds the gateway's URL, which is how commands find an install on any port."""
         return self.root / "gateway.url"

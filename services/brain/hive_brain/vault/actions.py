@@ -1,0 +1,86 @@
+"""How the vault is doing, and the owner's say when its files are gone."""
+
+import os
+from collections.abc import AsyncIterator
+from itertools import islice
+from typing import Annotated, Literal
+
+from hive_brain.vault.vault import Vault
+from hive_core.actions import Call, action
+from hive_core.schema import Done, Model, doc
+from hive_core.service.discovery import resource
+from hive_core.service.runtime import Service
+
+_MOST_LISTED = 200
+
+
+class FileFault(Model):
+    path: str
+    reason: str
+
+
+class VaultStatus(Model):
+    path: str
+    stopped: bool
+    """Nothing is read or written, for the reason in `problems`."""
+    problems: list[str]
+    files: int
+    pending: int
+    """Files seen but not yet taken in."""
+    unwritten: int
+    """Changes of notes that are not in their files yet."""
+    missing: int
+    """Notes that are kept although their files are gone, until `vault.accept` decides."""
+    unreadable: list[FileFault]
+    unwritable: list[FileFault]
+
+
+@resource
+async def vault(service: Service) -> AsyncIterator[Vault]:
+    running = Vault(service)
+    yield running
+    running.close()
+
+
+@action("vault.status", "read", routes=["GET /api/vault"], tool=False, lookup=True)
+async def status(call: Call) -> VaultStatus:
+    """Says where the vault is, how far it is taken in, and what is wrong with it or with its files."""
+    vault = call.use(Vault)
+    pending = await vault.pending_now()
+    missing = vault.records.missing
+    problems = [vault.stopped_by or vault.place.why_read_only()]
+    if missing:
+        problems.append(
+            f"The files of {missing} notes vanished together, so the notes are kept. Put the files back, "
+            "or call `vault.accept` to write them anew or to delete the notes."
+        )
+    if vault.watcher and vault.watcher.failure:
+        problems.append(
+            f"The folder cannot be watched ({vault.watcher.failure}), so it is scanned from time to time. "
+            "On Linux, raise `fs.inotify.max_user_watches` and `fs.inotify.max_user_instances`."
+        )
+    return VaultStatus(
+        path=vault.place.name,
+        stopped=bool(vault.stopped_by),
+        problems=list(filter(None, problems)),
+        files=len(vault.records.files) - missing,
+        pending=pending,
+        unwritten=vault.unwritten,
+        missing=missing,
+        unreadable=[_fault(*fault) for fault in sorted(vault.intake.unreadable.copy().items())[:_MOST_LISTED]],
+        unwritable=[_fault(*fault) for fault in islice(vault.writer.failed.values(), _MOST_LISTED)],
+    )
+
+
+@action("vault.accept", "admin", routes=["POST /api/vault/accept"], tool=False)
+async def accept(
+    call: Call,
+    missing: Annotated[Literal["restore", "delete"], doc("What to do with the notes whose files the folder lacks.")],
+) -> Done:
+    """Takes the folder as the vault, as it is now. Notes whose files it lacks are written to it anew, or deleted."""
+    await call.use(Vault).accept(restore=missing == "restore")
+    return Done()
+
+
+def _fault(path: str, reason: str) -> FileFault:
+    return FileFault(path=os.fsencode(path).decode(errors="replace"), reason=reason)
