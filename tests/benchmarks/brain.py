@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.calls import FRONTS, through_front
+from tests.benchmarks.scratch import require_embeddings
 from tests.support.api import eventually
 
 NOTES = 2000
@@ -31,6 +32,7 @@ def fill(hive, report):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: hive.owner.call("brain.save", **note(-1 - number)), range(NOTES)))
     wait_until_indexed(hive)
+    require_embeddings(hive)
     report.figure(f"Saving and indexing {NOTES:,} notes", time.perf_counter() - started, "s")
 
 

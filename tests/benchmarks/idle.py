@@ -3,6 +3,7 @@
 import time
 
 from tests.benchmarks.brain import query, wait_until_indexed
+from tests.benchmarks.scratch import require_embeddings
 from tests.benchmarks.usage import cpu_seconds, pss_mib
 
 MOST_MIB = 640
@@ -11,6 +12,7 @@ MOST_MIB = 640
 def measure_idle(hive, report, seconds):
     wait_until_indexed(hive)
     hive.owner.call("brain.search", **query(0))
+    require_embeddings(hive)
     time.sleep(seconds)  # The work of starting is not idling.
     before, started = cpu_seconds(hive.processes()), time.perf_counter()
     time.sleep(6 * seconds)

@@ -1,5 +1,6 @@
 """What a group of processes uses."""
 
+import time
 from contextlib import suppress
 
 import psutil
@@ -14,6 +15,15 @@ def family(*processes):
 def cpu_seconds(processes):
     """User and system time. A child that has ended still counts, through its parent."""
     return _total(processes, lambda process: sum(process.cpu_times()[:4]))
+
+
+def wait_until_quiet(processes):
+    """Lets the work that follows indexing end, for up to a minute, so that it does not slow the timed searches."""
+    for _ in range(120):
+        before = cpu_seconds(processes())
+        time.sleep(0.5)
+        if cpu_seconds(processes()) - before < 0.1:
+            return
 
 
 def pss_mib(processes):
