@@ -4,6 +4,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.api import eventually
 from tests.support.install import Install
 
 
