@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import delete, event, func, insert, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import Session
 
 from hive_brain.graph.link_syntax import fold_name, key_of, links_in
 from hive_brain.graph.tables import EdgeRow, LinkRow, NameRow, NodeRow, ScanRow
@@ -41,6 +42,9 @@ class LinkKeeper:
         # A connection that broke during a commit may have stored a note that nobody told us about.
         event.listen(service.database.engine.sync_engine, "invalidate", self._doubt)
         on_change(self._changed)
+        # The vault gives a saved note its file later, and that is no change of the note.
+        event.listen(Session, "pending_to_persistent", self._row_added)
+        event.listen(Session, "after_commit", self._committed)
         service.spawn(self._keep_up())
 
     async def catch_up(self) -> None:
@@ -63,6 +67,15 @@ class LinkKeeper:
     def _changed(self, change: NoteChange) -> None:
         self._marked[change.id] = change.characters
         self._woken.set()
+
+    def _row_added(self, session: Session, row: object) -> None:
+        if isinstance(row, VaultFileRow):
+            session.info.setdefault("filed notes", []).append(row.note_id)
+
+    def _committed(self, session: Session) -> None:
+        for id in session.info.pop("filed notes", ()):
+            self._marked.setdefault(id, _BATCH_CHARACTERS // 50)  # A guess at its length.
+            self._woken.set()
 
     def _doubt(self, *_: object) -> None:
         self._compared = False

@@ -3,8 +3,9 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ColumnElement, Text, any_, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -26,7 +27,7 @@ class NoteHead:
     source_id: str | None
 
 
-HEAD = (NoteRow.id, NoteRow.title, NoteRow.type, NoteRow.space, NoteRow.trust, NoteRow.source_id)
+HEAD: list[Any] = [getattr(NoteRow, field.name) for field in fields(NoteHead)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,7 @@ class _Name:
     created_at: datetime
 
 
-def any_of(values: Iterable[str]) -> ColumnElement[str]:
+def any_of(values: Iterable[str]) -> ColumnElement[Any]:
     """For `column == any_of(values)`: one parameter, however many values."""
     return any_(literal(list(values), ARRAY(Text)))
 

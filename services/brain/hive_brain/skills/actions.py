@@ -80,8 +80,8 @@ async def read(
     offset: Annotated[int, doc("The character to start at.", ge=0)] = 0,
 ) -> SkillText:
     """Reads a skill that is enabled for you: its SKILL.md, or a file bundled with it."""
-    agent = call.caller.agent_id
-    if not call.caller.is_owner and not (agent and await call.db.get(EnabledRow, (agent, name))):
+    enabled = select(EnabledRow.skill).filter_by(agent_id=call.caller.agent_id, skill=name)
+    if not call.caller.is_owner and await call.db.scalar(enabled) is None:
         raise NotFound(f"You have no skill {name}. The owner enables skills for each agent.")
     paths = [file.path for file in (await describe(call.db, await installed(call.db, name))).files]
     path = posixpath.normpath(path or MANIFEST)
