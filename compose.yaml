@@ -24,6 +24,7 @@ x-environment: &environment
   HIVE_HOSTS: ${HIVE_HOSTS:-}
   HIVE_TRUSTED_PROXIES: ${HIVE_TRUSTED_PROXIES:-}
   HIVE_WORKER_SLOTS: ${HIVE_WORKER_SLOTS:-}
+  HIVE_VAULT_USER: ${HIVE_VAULT_USER:-}
   HIVE_LOG_LEVEL: ${HIVE_LOG_LEVEL:-INFO}
 
 x-part: &part
@@ -71,6 +72,7 @@ services:
       - mail-home:/volumes/homes/mail
       - payments-home:/volumes/homes/payments
       - machine-home:/volumes/homes/machine
+      - vault:/volumes/homes/vault # Never the folder of HIVE_VAULT, which is not ours to hand out.
 
   # Makes each service's role and schema, and brings its tables up to date.
   migrate:
@@ -115,7 +117,14 @@ services:
     <<: *part
     command: brain
     healthcheck: {<<: *health, test: [CMD, hive-healthcheck, brain]}
+    user: ${HIVE_VAULT_USER:-1000:1000}
+    group_add: ["1000"] # For its keys.
+    environment:
+      <<: *environment
+      HIVE_VAULT: /vault
+      HIVE_VAULT_ON_HOST: ${HIVE_VAULT:-}
     volumes:
+      - ${HIVE_VAULT:-vault}:/vault
       - brain-home:/hive
       - brain-keys:/hive/private/brain:ro
 
@@ -208,6 +217,7 @@ networks:
 
 volumes:
   postgres-data:
+  vault:
   gateway-home:
   work-home:
   brain-home:

@@ -78,9 +78,10 @@ def vault(tmp_path_factory):
 @pytest.mark.parametrize(
     "saved",
     [
-        "---\ntitle: Heat\ntags: [House, '#gas']\naliases: [Stove, Old one]\ndate: 2031-03-14\ntype: fact\n---\nA #due\n",
-        "\ufeff--- \r\nTitle: Heat\r\ntags: House, gas\r\nalias: Stove, Old one\r\ndate: 2031/3/14\r\ntype: Fact\r\n---\r\n"
-        "A #due\r\n",
+        "---\ntitle: Heat\ntags: [House, '#gas']\naliases: [Stove, Old one]\ndate: 2031-03-14\ntype: fact\n"
+        "---\nA #due\n",
+        "\ufeff--- \r\nTitle: Heat\r\ntags: House, gas\r\nalias: Stove, Old one\r\ndate: 2031/3/14\r\n"
+        "type: Fact\r\n---\r\nA #due\r\n",
     ],
 )
 def test_front_matter_as_people_save_it(vault, saved):
@@ -269,3 +270,16 @@ def test_an_existing_vault_is_indexed_and_left_as_it_is(vault):
     before = vault.contents()
     assert sum(path.startswith("sample/") for path in vault.ids()) == len(list(SAMPLE.rglob("*.md")))
     assert vault.contents() == before
+
+
+def test_a_folder_that_cannot_be_watched_is_scanned(new_hive, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import watchfiles._rust_notify as backend\n"
+        "def exhausted(*_): raise OSError('OS file watch limit reached')\n"
+        "backend.RustNotify = exhausted\n"
+    )
+    install = new_hive(PYTHONPATH=str(tmp_path)).start()
+    vault = Vault(install, install.home / "vault")
+    assert "watch limit" in vault.settle()["problems"][0]
+    vault.put("Late.md", "Found by a scan.")
+    eventually(lambda: "Late.md" in vault.ids())

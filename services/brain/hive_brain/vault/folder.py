@@ -106,7 +106,7 @@ class Folder:
 
     def read(self, path: str) -> File:
         path.encode()  # A name that is not UTF-8 cannot be stored.
-        with open(os.open(self._inside(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with os.fdopen(os.open(self._inside(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             status = os.fstat(file.fileno())
             if status.st_size > _LARGEST_FILE:
                 raise OSError(errno.EFBIG, f"It is larger than {_LARGEST_FILE >> 20} MiB. Split it")
