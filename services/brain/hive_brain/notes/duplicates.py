@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from sqlalchemy import CompoundSelect, bindparam, select, union_all
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -24,7 +23,7 @@ class Match:
 
 
 @cache
-def _candidates(space_count: int) -> CompoundSelect[Any]:
+def _candidates(space_count: int) -> CompoundSelect[str, str, str, bytes, bytes]:
     notes = NoteRow.__table__.c
     current = select(notes.id, notes.space, notes.trust, notes.fingerprint, notes.word_sample).where(
         notes.superseded_by.is_(None)

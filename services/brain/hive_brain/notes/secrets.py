@@ -36,7 +36,7 @@ _OWN_RULES = {
 }
 _URL_PASSWORD = re.compile(r"://[^\s:/?#@\"'<>]{0,200}:([^\s/?#@\"`]{1,200})@[\w\[]")
 _STAND_IN_PASSWORD = re.compile(
-    r"[$<{\[%][A-Za-z_{(].*|[*x.…•]+|(?:your|my)?[_-]?(?:pass(?:word)?|pwd|secret|token)", re.I
+    r"\$[a-z_]+|%s|%\w+%|[$%]?[{(\[].*[})\]]s?|<.*>|[*x.…•]+|(?:your|my)?[_-]?(?:pass(?:word)?|pwd|secret|token)", re.I
 )
 _STAND_IN_TOKEN = re.compile(r"EXAMPLE|[xX]{8}")
 

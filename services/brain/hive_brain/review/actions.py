@@ -91,7 +91,7 @@ async def accept(call: Call, args: Acceptance) -> ProposalState:
     proposal, note = await _locked(call, args.id, "accepted")
     if proposal.status == "pending":
         shared = await _share(call, proposal, note, edits)
-        old = proposal.supersedes_id and await call.db.get(NoteRow, proposal.supersedes_id, with_for_update=True)
+        old = await call.db.scalar(select(NoteRow).filter_by(id=proposal.supersedes_id).with_for_update())
         if old and not old.superseded_by:
             await supersede(call, old, shared)
         await call.db.flush()
