@@ -1,6 +1,7 @@
 """Hears from the operating system when something in a folder changes."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -55,4 +56,6 @@ class Watcher:
             self._loop.call_soon_threadsafe(self._on_change)
 
     def _matters(self, path: Path) -> bool:
-        return not any(map(is_junk, path.parts[len(self.root.parts) :]))
+        """The watch follows links, though the scan does not."""
+        is_behind_link = os.path.realpath(path.parent) != str(path.parent)
+        return not is_behind_link and not any(map(is_junk, path.parts[len(self.root.parts) :]))
