@@ -15,6 +15,10 @@ COPY . /usr/src/hivemindos
 RUN pip install --quiet --no-deps --no-build-isolation /usr/src/hivemindos \
     && install /usr/src/hivemindos/infra/healthcheck.sh /usr/local/bin/hive-healthcheck
 
+# The containers may have no route out. A build that cannot reach the hub gives an image that searches by keyword.
+ENV HIVE_MODELS=/opt/hive/models
+RUN python -m hive_brain.search.model_files || echo "The embedding model is not in this image."
+
 ENV HIVE_HOME=/hive HOME=/tmp USER=hive PYTHONUNBUFFERED=1
 USER 1000:1000
 ENTRYPOINT ["python", "-m", "hive_infra.container"]

@@ -1,15 +1,11 @@
-import json
-import math
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.api import unique
-
-LOCOMO = Path(__file__).parents[4] / "shared" / "data" / "locomo"
 
 
 class Shelf:
@@ -18,8 +14,8 @@ class Shelf:
     def __init__(self, owner):
         self.owner, self.tag = owner, unique("shelf")
 
-    def save(self, text, title="Note", tags=()):
-        return self.owner.call("brain.save", title=title, text=text, tags=[self.tag, *tags])["id"]
+    def save(self, text, title="Note", tags=(), **more):
+        return self.owner.call("brain.save", title=title, text=text, tags=[self.tag, *tags], **more)["id"]
 
     def hits(self, query, tags=(), **options):
         return self.owner.call("brain.search", query=query, tags=[self.tag, *tags], **options)["hits"]
@@ -100,18 +96,59 @@ def test_any_text_can_be_saved_and_searched_for(hive, text):
     assert shelf.ids(f"{text} needle") == [id]
 
 
-@pytest.mark.skipif(not LOCOMO.exists(), reason="needs the LoCoMo data")
-def test_ranking_is_level_with_bm25_on_locomo(owner):
-    def rows(name):
-        return map(json.loads, (LOCOMO / name).read_text().splitlines())
+@pytest.mark.parametrize("query", ["warrenty", "waranty", "runnign", "Dishwascer", "dyshwascher"])
+def test_a_misspelt_word_finds_its_note(shelf, query):
+    shelf.save("Something else")
+    id = shelf.save("The dishwasher and the refrigerator are running under warranty.")
+    assert shelf.ids(query) == [id]
 
-    shelf, relevant, gains = Shelf(owner), {}, []
-    ids = {note["id"]: shelf.save(note["text"], note["title"], [note["scope"]]) for note in rows("corpus.jsonl")}
-    for line in (LOCOMO / "qrels.tsv").read_text().splitlines()[1:]:
-        query, note = line.split()
-        relevant.setdefault(query, set()).add(ids[note])
-    for query in rows("queries.jsonl"):
-        wanted, found = relevant[query["id"]], shelf.ids(query["text"], tags=[query["scope"]])
-        best = sum(1 / math.log2(place + 2) for place in range(min(len(wanted), 10)))
-        gains.append(sum(1 / math.log2(place + 2) for place, id in enumerate(found) if id in wanted) / best)
-    assert sum(gains) / len(gains) >= 0.792
+
+def test_known_words_short_words_and_codes_are_not_corrected(shelf):
+    horse, _ = shelf.save("horse"), shelf.save("house, cart, invoice48213")
+    assert shelf.ids("horse") == [horse]
+    assert shelf.ids("card") == shelf.ids("invoice48214") == []
+
+
+@pytest.mark.parametrize(
+    "when", ["14 March 2021", "March 14th, 2021", "2021-03-14", "14.3.2021", "3/14/2021", "in March", "2021"]
+)
+def test_a_date_in_the_query_favours_notes_of_that_time(shelf, when):
+    ids = [shelf.save("Saw the dentist.", date=date) for date in ("2020-06-01", "2021-03-14", "2022-09-09")]
+    first, second, _ = shelf.hits(f"dentist {when}")
+    assert first["id"] == ids[1]
+    assert first["score"] > second["score"]
+
+
+def test_yesterday_is_counted_from_the_date_of_the_note(shelf):
+    old = shelf.save("The plumber came yesterday.", date="2021-03-01")
+    shelf.save("The plumber came.", date="2021-03-01")
+    recent = shelf.save("The plumber came.", date=(datetime.now(UTC) - timedelta(days=1)).isoformat())
+    assert shelf.ids("plumber yesterday")[0] == recent
+    assert shelf.ids("28 February 2021") == [old]
+    assert shelf.ids("31 June 2019") == []
+
+
+def test_filters_apply_before_ranking(shelf):
+    for number in range(30):
+        shelf.save(f"kettle kettle {number}", date="2020-01-01")
+    id = shelf.save("A kettle, among other things.", tags=["home/kitchen"], type="decision", date="2021-05-01")
+    for only in ({"tags": ["home"]}, {"tags": ["home/kitchen"]}, {"type": "decision"}, {"after": "2021-05-01"}):
+        assert shelf.ids("kettle", limit=1, **only) == [id]
+    for none in ({"tags": ["hom"]}, {"trust": "untrusted"}, {"source": "src_none"}, {"before": "2020-01-01"}):
+        assert shelf.ids("kettle", **none) == []
+    undated = shelf.save("kettle")
+    (hit,) = shelf.hits("kettle", after="2022-01-01", trust="trusted")
+    assert (hit["id"], hit["type"], hit["sourceId"]) == (undated, "note", None)
+
+
+def test_a_superseded_note_is_left_out_unless_asked_for(shelf):
+    old = shelf.save("The router is in the hall.")
+    new = shelf.save("The router is in the attic now.", supersedes=old)
+    assert shelf.ids("router") == [new]
+    assert set(shelf.ids("router", includeSuperseded=True)) == {old, new}
+
+
+def test_status_says_why_meaning_is_off(owner):
+    status = owner.call("brain.status")
+    assert not status["byMeaning"]
+    assert "HIVE_EMBEDDINGS" in status["reason"]

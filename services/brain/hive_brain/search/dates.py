@@ -42,6 +42,12 @@ def spans_in(text: str, today: date, years: Sequence[int] = ()) -> list[Span]:
     return list(dict.fromkeys(spans))
 
 
+def relative_words(text: str) -> set[str]:
+    """The words of phrases such as "last week", which name another time in each note that uses them."""
+    phrases = (found[0] for found in _TIME.finditer(text.lower()) if found["near"] or found["which"] or found["count"])
+    return {word for phrase in phrases for word in phrase.split()}
+
+
 def nearness(asked: Sequence[Span], day: int, mentioned: Sequence[Sequence[int]]) -> float:
     """1 for a note that was written in, or speaks of, a time that was asked for. It falls towards 0 with distance."""
     best = 0.0

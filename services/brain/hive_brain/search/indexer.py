@@ -10,10 +10,10 @@ import sqlite3
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
 
-from sqlalchemy import event, func, select
+from sqlalchemy import Select, event, func, select
 
 from hive_brain.notes.store import NoteChange, on_change
 from hive_brain.notes.tables import NoteRow
@@ -34,6 +34,10 @@ TOPIC = "notes"
 _GATHER_SECONDS = 0.25
 _REST_AFTER_SECONDS = 5
 _BATCH_NOTES, _BATCH_CHARACTERS = 500, 2_000_000
+_INDEXED: Select[*tuple[Any, ...]] = select(
+    *(getattr(NoteRow, field.name) for field in fields(IndexedNote) if field.name != "time"),
+    func.coalesce(NoteRow.date, NoteRow.created_at),
+)
 
 
 class IndexBroken(Unavailable):
@@ -167,11 +171,8 @@ class Indexer:
         self._service.publish(TOPIC)
 
     async def _write(self, revisions: list[int]) -> None:
-        columns = select(NoteRow.revision, NoteRow.space, NoteRow.tags, NoteRow.title, NoteRow.text)
-        columns = columns.add_columns(NoteRow.aliases, NoteRow.type, NoteRow.trust, NoteRow.source_id)
-        columns = columns.add_columns(NoteRow.superseded_by, func.coalesce(NoteRow.date, NoteRow.created_at))
         async with self._service.database.session() as db:
-            notes = [IndexedNote(*row) for row in await db.execute(columns.where(NoteRow.revision.in_(revisions)))]
+            notes = [IndexedNote(*row) for row in await db.execute(_INDEXED.where(NoteRow.revision.in_(revisions)))]
         await self._in_thread(lambda: self._index.replace(revisions, notes))
 
     async def _in_thread(self, work: Callable[[], T]) -> T:

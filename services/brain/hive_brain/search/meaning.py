@@ -43,6 +43,7 @@ class Meaning:
         self._failure: str | None = None
         self._waiting: dict[int, str] = {}
         """The space of each revision that may lack vectors."""
+        self._under_way: dict[int, str] = {}
         self._woken = asyncio.Event()
         self._not_loading = asyncio.Event()
         self._not_loading.set()
@@ -61,7 +62,7 @@ class Meaning:
     @property
     def pending(self) -> dict[int, str]:
         """Without a model there is nothing to wait for."""
-        return {} if self._failure else self._waiting
+        return {} if self._failure else self._waiting | self._under_way
 
     def follow(self, spaces: dict[int, str]) -> None:
         """Takes revisions that the keyword index holds, with their spaces."""
@@ -127,13 +128,16 @@ class Meaning:
 
     async def _embed_some(self, encoder: "Encoder", store: "VectorStore") -> None:
         """Newest first, so that a note saved during a large import does not queue behind it."""
-        waiting = reversed(self._waiting)
-        revisions = [revision for revision, _ in zip(waiting, range(_BATCH * 4), strict=False)]
-        keys = await self._in_index_thread(lambda: _lacking(self._index.keys_of(revisions), store.keys()))
-        for start in range(0, len(keys), _BATCH):
-            await self._embed(encoder, store, keys[start : start + _BATCH])
-        for revision in revisions:
-            del self._waiting[revision]
+        taken = self._under_way = dict(self._waiting.popitem() for _ in range(min(len(self._waiting), _BATCH * 4)))
+        try:
+            keys = await self._in_index_thread(lambda: _lacking(self._index.keys_of(taken), store.keys()))
+            for start in range(0, len(keys), _BATCH):
+                await self._embed(encoder, store, keys[start : start + _BATCH])
+        except Exception:
+            self._waiting |= taken
+            raise
+        finally:
+            self._under_way = {}
 
     async def _embed(self, encoder: "Encoder", store: "VectorStore", keys: list[int]) -> None:
         texts = await self._in_index_thread(lambda: self._index.texts(keys))

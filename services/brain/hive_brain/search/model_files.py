@@ -1,5 +1,6 @@
 """The embedding model's files, in a cache that all installs of this user share."""
 
+import asyncio
 import hashlib
 import os
 import secrets
@@ -54,3 +55,7 @@ def _is_intact(path: Path, file: str) -> bool:
         return False
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest() == _SHA256[file]
+
+
+if __name__ == "__main__":  # For building an image, where no install and so no dialer exists.
+    asyncio.run(download(httpx2.AsyncClient(timeout=30), missing_files()))

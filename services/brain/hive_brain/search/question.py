@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hive_brain.search.dates import Span, spans_in
+from hive_brain.search.dates import Span, relative_words, spans_in
 from hive_brain.search.terms import is_english, query_terms
 from hive_brain.search.view import View, Word
 from hive_core.schema import now
@@ -23,6 +23,7 @@ _YEARS_BACK = 10
 class Question:
     words: list[Word]
     """Those that some note holds, in the order typed."""
+    total_weight: float
     spans: list[Span]
     vector: "QueryVector | None"
 
@@ -33,13 +34,17 @@ def understand(query: str, view: View, encoder: "Encoder | None") -> Question:
     unknown = [text for text, word in typed.items() if not word.stems and _may_be_typo(text, encoder)]
     for text in unknown[:_MOST_TYPOS]:
         typed[text] = view.word(_corrections(text, terms[text], view))
+    total = sum({tuple(word.stems): word.weight for word in typed.values() if word.stems}.values()) or 1
+    for text in relative_words(query) & typed.keys():
+        typed[text] = Word(typed[text].stems, typed[text].weight / 10)
     words = list({tuple(word.stems): word for word in typed.values() if word.stems}.values())
     if len(words) > _MOST_WORDS:
         words = sorted(words, key=lambda word: -word.weight)[:_MOST_WORDS]
+        total = sum(word.weight for word in words)
     today = now().date()
     spans = spans_in(query, today, range(today.year - _YEARS_BACK, today.year + 2))[:_MOST_SPANS]
     weights = {text: word.weight for text, word in typed.items()}
-    return Question(words, spans, encoder.query(query, weights) if encoder and is_english(query) else None)
+    return Question(words, total, spans, encoder.query(query, weights) if encoder and is_english(query) else None)
 
 
 def _may_be_typo(text: str, encoder: "Encoder | None") -> bool:

@@ -73,7 +73,7 @@ def _score(
     question: Question, section: Section, usual_length: float, cosines: dict[int, Cosines]
 ) -> tuple[float, str] | None:
     """The score and the excerpt, unless the section has nothing to do with the question."""
-    total = sum(word.weight for word in question.words) or 1
+    total = question.total_weight
     terms, damping = section.terms, _K1 * (1 - _B + _B * section.length / usual_length)
     counts = [(word, max(terms.count(f" {stem} ") for stem in word.stems)) for word in question.words]
     bm25 = sum(word.weight * count * (_K1 + 1) / (count + damping) for word, count in counts) / total
@@ -92,7 +92,8 @@ def _score(
             return None
     if not pairs:
         # So that a note without vectors competes fairly, it gets the cosine that goes with such a match of words.
-        guess = 0.2 + 0.15 * (bm25 + max(held))
+        guess = 0.2 + 0.3 * bm25 + 0.1 * max(held)
+        phrases *= 0.3  # Most are not in English, where pairs of characters or common words would pass for phrases.
         singles, pairs = [*singles, guess], [guess] * len(held)
     excerpts = [cosine + _EXCERPT_WORDS * share for cosine, share in zip(pairs, held, strict=True)]
     start = excerpts.index(max(excerpts))

@@ -64,7 +64,7 @@ class VectorStore:
     def similarities(self, direction: Floats, keys: Collection[int]) -> dict[int, tuple[list[float], list[float]]]:
         """For each key that has vectors: the cosine with each passage, and with each two neighbours together."""
         marks = ",".join("?" * len(keys))
-        rows = self._db.execute(f"SELECT key, bytes FROM vectors WHERE key IN ({marks})", list(keys)).fetchall()  # noqa: S608
+        rows = self._db.execute(f"SELECT key, bytes FROM vectors WHERE key IN ({marks})", list(keys)).fetchall()
         vectors = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(-1, _DIMENSIONS).astype(np.float32)
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
         singles = np.einsum("ij,j->i", vectors, direction)  # Unlike `@`, it wakes no BLAS threads.
