@@ -11,7 +11,7 @@ from tests.benchmarks.clients import mcp_client
 from tests.benchmarks.indexing import seconds_until
 from tests.benchmarks.peers.programs import from_conda_forge, installed
 from tests.benchmarks.searching import time_searches
-from tests.benchmarks.usage import family, wait_until_quiet
+from tests.benchmarks.usage import cpu_seconds, family, wait_until_quiet
 from tests.interop.paths import TOOLS
 from tests.interop.servers import serving
 from tests.support.install import free_port
@@ -55,12 +55,19 @@ def measure_basic_memory(folder, corpus, notes, searched):
         return time_searches(partial(mcp_client, port, None, "search_notes", arguments.get), numbers)
 
     with serving([*command, *options], port, folder, _environment(folder)) as process:
-        started = time.perf_counter()
+        started = last_busy = time.perf_counter()
+        cpu = 0
 
         def has_all(count):
+            nonlocal cpu, last_busy
             assert process.poll() is None, f"{NAME} exited."
             with closing(sqlite3.connect(f"file:{folder}/config/memory.db?mode=ro", uri=True, timeout=60)) as db:
-                return db.execute(count).fetchone()[0] >= len(notes)
+                (done,) = db.execute(count).fetchone()
+            if (used := cpu_seconds(family(process))) > cpu + 2:
+                cpu, last_busy = used, time.perf_counter()
+            if done < len(notes) and time.perf_counter() > last_busy + 45:
+                raise RuntimeError(f"{NAME} went idle at {done} of {len(notes)} notes: {count}")
+            return done >= len(notes)
 
         by_keyword = seconds_until(partial(has_all, _WITH_KEYWORDS), started)
         fully = seconds_until(partial(has_all, _WITH_VECTORS), started)
