@@ -40,7 +40,8 @@ class Watcher:
         )
         try:
             for number, batch in enumerate(changes):
-                paths = {Path(path) for _, path in batch}
+                # The watch follows links, and may report a folder of ours under the name of one.
+                paths = {Path(os.path.realpath(Path(path).parent), Path(path).name) for _, path in batch}
                 # The watch does not carry over to a folder that takes this one's place.
                 self.ended = self.root in paths
                 # The first time, for what changed while the watch was being set up.
@@ -56,6 +57,4 @@ class Watcher:
             self._loop.call_soon_threadsafe(self._on_change)
 
     def _matters(self, path: Path) -> bool:
-        """The watch follows links, though the scan does not."""
-        is_behind_link = os.path.realpath(path.parent) != str(path.parent)
-        return not is_behind_link and not any(map(is_junk, path.parts[len(self.root.parts) :]))
+        return path.is_relative_to(self.root) and not any(map(is_junk, path.relative_to(self.root).parts))
