@@ -148,14 +148,16 @@ class Link:
             log.debug("A frame could not be sent: %r", error)
 
     def _verified(self, frame: bytes) -> Any:
-        body = frame[_MAC_BYTES:]
+        body = memoryview(frame)[_MAC_BYTES:]  # A frame may be a hundred megabytes.
         if not hmac.compare_digest(frame[:_MAC_BYTES], _mac(self._receiving_key, next(self._received), body)):
             raise BadSignature
         return orjson.loads(body)
 
 
-def _mac(key: bytes, place: int, body: bytes) -> bytes:
-    return hmac.digest(key, place.to_bytes(8) + body, "sha256")
+def _mac(key: bytes, place: int, body: bytes | memoryview) -> bytes:
+    mac = hmac.new(key, place.to_bytes(8), "sha256")
+    mac.update(body)
+    return mac.digest()
 
 
 def _lost() -> LinkLost:
