@@ -2,17 +2,29 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-    from markdown_it.rules_inline import StateInline
 
 _LONGEST_TARGET = 1000
 _MAY_LINK = re.compile(r"\[\[|\]\((?!https?:|#)")
-_WIKILINK = re.compile(r"!?\[\[((?:(?!\[\[|\]\])[^\n]){1,2000})\]\](?!\()")
+# Within a block. markdown-it's own inline parser takes minutes over a few megabytes of brackets.
+_INLINE = re.compile(
+    r"""
+      \\.                                                    # An escaped character
+    | (?P<ticks>`++) (?: .{1,5000}? (?<!`)(?P=ticks)(?!`) )?   # Code
+    | <!-- (?:(?!<!--|-->).)*+ -->                           # A comment
+    | \[\[ (?P<wiki> (?:(?!\[\[|\]\])[^\n])++ ) \]\] (?!\()
+    | \]\( \s*+ (?: < (?P<spaced> [^<>\n]++ ) > | (?P<bare> (?: [^\s()] | \([^\s()]*+\) )++ ) )
+      (?: \s++ (?: "[^"]*+" | '[^']*+' ) )? \s*+ \)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _END_OF_NAME = re.compile(r"\\?\||#")
 _ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 # A list, because "Node.js" and "Release 1.2" are names of notes.
@@ -38,45 +50,30 @@ def key_of(name: str) -> str:
 
 def links_in(text: str) -> dict[str, bool]:
     """Each target once, in order, and whether it can only mean a note."""
-    if not _MAY_LINK.search(text):
-        return {}
-    parser = _parser()
     found: dict[str, tuple[str, bool]] = {}
-    for block in parser.parse(text):
-        if block.type != "inline" or not _MAY_LINK.search(block.content):
-            continue
-        for token in parser.inline.parse(block.content, parser, {}, []):
-            address = str(token.attrs.get("href") or token.attrs.get("src") or "")
-            if token.type == "wikilink":
-                target = _END_OF_NAME.split(token.content, maxsplit=1)[0].strip()
-                names_note = not _ATTACHMENT.search(target)
-            elif address and not _ELSEWHERE.match(address):
-                target = unquote(address.partition("#")[0]).replace("\0", "")
-                names_note = target.lower().endswith(".md")
-            else:
-                continue
-            if key_of(target) and len(target) <= _LONGEST_TARGET:
-                first, was_note = found.get(fold_name(target), (target, False))
-                found[fold_name(target)] = (first, was_note or names_note)
+    for target, names_note in _written_links(text) if _MAY_LINK.search(text) else ():
+        if len(target) <= _LONGEST_TARGET and key_of(target):
+            first, was_note = found.get(fold_name(target), (target, False))
+            found[fold_name(target)] = (first, was_note or names_note)
     return dict(found.values())
 
 
+def _written_links(text: str) -> Iterator[tuple[str, bool]]:
+    prose = (block.content for block in _block_parser().parse(text) if block.type == "inline")
+    for match in chain.from_iterable(map(_INLINE.finditer, prose)):
+        if match["wiki"]:
+            target = _END_OF_NAME.split(match["wiki"], maxsplit=1)[0].strip()
+            yield target, not _ATTACHMENT.search(target)
+        elif (address := match["spaced"] or match["bare"]) and not _ELSEWHERE.match(address):
+            target = unquote(address.partition("#")[0]).replace("\0", "")
+            yield target, target.lower().endswith(".md")
+
+
 @cache
-def _parser() -> "MarkdownIt":
+def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # Without references, since they would swallow a footnote such as `[^1]: [[Note]]`.
-    options: dict[str, Any] = {"maxNesting": 60}
-    parser = MarkdownIt("commonmark", options).disable(["reference", "emphasis"])
-    parser.core.ruler.enableOnly(["normalize", "block"])  # Only blocks that may hold a link are parsed further.
-    parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser = MarkdownIt("commonmark", {"maxNesting": 60}).disable("reference")
+    parser.core.ruler.enableOnly(["normalize", "block"])
     return parser
-
-
-def _wikilink(state: "StateInline", silent: bool) -> bool:
-    if not (match := _WIKILINK.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        state.push("wikilink", "", 0).content = match[1]
-    state.pos = match.end()
-    return True

@@ -82,7 +82,7 @@ async def read(
     """Reads a skill that is enabled for you: its SKILL.md, or a file bundled with it."""
     enabled = select(EnabledRow.skill).filter_by(agent_id=call.caller.agent_id, skill=name)
     if not call.caller.is_owner and await call.db.scalar(enabled) is None:
-        raise NotFound(f"You have no skill {name}. The owner enables skills for each agent.")
+        raise NotFound("You have no such skill. The owner enables skills for each agent.")
     paths = [file.path for file in (await describe(call.db, await installed(call.db, name))).files]
     path = posixpath.normpath(path or MANIFEST)
     data = await call.db.scalar(select(SkillFileRow.data).filter_by(skill=name, path=path))
