@@ -43,6 +43,8 @@ def is_hidden(path: str) -> bool:
 
 
 def reason(error: Exception) -> str:
+    if isinstance(error, UnicodeEncodeError):
+        return "Its name is not UTF-8. Rename it."
     if isinstance(error, UnicodeError):
         return "It is not UTF-8 text. Save it as UTF-8."
     if isinstance(error, PermissionError):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 import yaml
 
@@ -54,10 +55,11 @@ def _fields(source: str) -> dict[str, Value] | None:
         return None
     if not isinstance(tree, yaml.MappingNode):
         return {} if tree is None else None
+    scalar = cache(_scalar)  # Aliases can name one long value any number of times.
     return {
-        _scalar(key).lower(): [_scalar(item) for item in value.value[:_MOST_ITEMS]]
+        _scalar(key).lower(): [scalar(item) for item in value.value[:_MOST_ITEMS]]
         if isinstance(value, yaml.SequenceNode)
-        else _scalar(value)
+        else scalar(value)
         for key, value in tree.value[: 10 * _MOST_ITEMS]
     }
 

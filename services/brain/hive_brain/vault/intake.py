@@ -137,6 +137,7 @@ class Intake:
             wanted = [ids[one.path] for one in arrivals if one.path in ids]
             rows, notes = await rows_of(db, wanted), await notes_of(db, wanted, lock=True)
             ceilings = await _ceilings(db, arrivals)
+            db.autoflush = False  # Each note is touched once, so the batch's rows can be sent together.
             for one, trust in zip(arrivals, ceilings, strict=True):
                 if row := rows.get(ids.get(one.path, "")):
                     await self._update(db, row, notes.get(row.note_id), one, trust)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import undefer
 
@@ -46,8 +46,12 @@ class Records:
 
     async def load(self, db: AsyncSession) -> None:
         row = VaultFileRow
+        # A crash while files traded places can leave two notes on one path. Their bytes will tell which is where.
+        contested = select(row.path).group_by(row.path).having(func.count() > 1)
+        for one in await db.scalars(select(row).where(row.path.in_(contested))):
+            set_aside(one)
         stored = await db.execute(select(row.path, row.note_id, row.stamp, row.missing))
-        self.files = {path: Known(*known) for path, *known in stored}
+        self.files = {path: Known(id, stamp, missing) for path, id, stamp, missing in stored}
         self._missing = {known.note_id for known in self.files.values() if known.missing}
         self._names = Counter(map(_name, self.files))
         shared = select(NoteRow.id, NoteRow.revision).where(NoteRow.space == SHARED).subquery()
@@ -88,6 +92,11 @@ class Records:
     def reserve(self, path: str) -> None:
         """Keeps us off a name that is taken by something that is not a note of ours."""
         self._names[_name(path)] += 1
+
+
+def set_aside(row: VaultFileRow) -> None:
+    """Frees the row's path. No scan finds the new one, so its file counts as gone."""
+    row.path, row.stamp = f".elsewhere/{row.note_id}/{row.path}", ""
 
 
 def agree(row: VaultFileRow, note: NoteRow) -> None:

@@ -41,7 +41,7 @@ class Likeness:
 
     def __init__(self) -> None:
         self._words: dict[str, frozenset[int]] = {}
-        self._holders: dict[int | str, list[str]] = defaultdict(list)
+        self._holders: dict[object, list[str]] = defaultdict(list)
 
     def add(self, row: VaultFileRow, text: str) -> None:
         self._words[row.note_id] = words(text)

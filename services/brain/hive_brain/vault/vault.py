@@ -14,7 +14,7 @@ from hive_brain.notes.store import NoteChange, on_change
 from hive_brain.vault.folder import WHOLE
 from hive_brain.vault.intake import Intake
 from hive_brain.vault.place import NotTheVault, Place
-from hive_brain.vault.records import Records, batches
+from hive_brain.vault.records import Records, batches, set_aside
 from hive_brain.vault.tables import VaultFileRow
 from hive_brain.vault.watcher import Watcher
 from hive_brain.vault.writer import Writer
@@ -178,7 +178,7 @@ class Vault:
         self._looking = True
         identity, same = await self.place.verify()
         self._identity, self.stopped_by = identity, None
-        async with self._database.session() as db:
+        async with self._database.transaction() as db:
             await self.records.load(db)
         await self._watch(identity)
         self._seen, self._gone = {WHOLE}, set()
@@ -231,4 +231,4 @@ class Vault:
         async with self._database.transaction() as db:
             rows = list(await db.scalars(select(VaultFileRow)))
             for row in await asyncio.to_thread(self.place.taken_by_others, rows):
-                row.path, row.stamp = f".elsewhere/{row.note_id}/{row.path}", ""
+                set_aside(row)

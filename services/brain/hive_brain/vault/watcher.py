@@ -39,7 +39,7 @@ class Watcher:
             try:
                 events = self._events.watch(_LONGEST_BURST_MS, _QUIET_MS, 1, None)
             except (OSError, RuntimeError) as error:
-                self.failure, events = str(error), "failed"
+                self.failure, events = str(error), set()
             paths = set() if isinstance(events, str) else {self._relative(path) for _, path in events}
             paths = {path for path in paths if not is_hidden(path)}
             # In a burst the kernel's queue may have overflowed, which watchfiles does not pass on.
