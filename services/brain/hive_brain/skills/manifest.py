@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from io import BytesIO, TextIOWrapper
 
 import yaml
 
@@ -9,7 +10,7 @@ from hive_core.errors import Invalid
 
 MANIFEST = "SKILL.md"
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.{0,65536}?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,65536}?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _KEYS = ("name", "description", "compatibility", "license", "allowed-tools", "metadata")
 
@@ -37,13 +38,13 @@ def read_manifest(data: bytes, folder: str) -> tuple[str, str]:
 
 def _front_matter(data: bytes) -> dict[str, object]:
     try:
-        found = _FRONT_MATTER.match(data.decode("utf-8-sig"))
+        found = _FRONT_MATTER.match(TextIOWrapper(BytesIO(data), "utf-8-sig").read().replace("\xa0", " "))
         # BaseLoader builds only strings, lists and mappings, so `name: 2048` is a name too.
         fields = yaml.load(found[1], yaml.BaseLoader) if found else None
     except UnicodeDecodeError:
         raise invalid(f"{MANIFEST} is not UTF-8 text. Save it as UTF-8.") from None
     except (yaml.YAMLError, RecursionError) as error:
-        problem = getattr(error, "problem", None) or "it cannot be parsed"
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "it is nested too deeply")
         raise invalid(
             f"The front matter of {MANIFEST} is not valid YAML: {problem}. Quote any value that holds a colon."
         ) from None
