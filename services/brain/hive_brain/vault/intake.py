@@ -1,7 +1,8 @@
 """From files to notes. It never writes to the vault."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from secrets import randbits
 
@@ -44,6 +45,8 @@ class Intake:
         self._database, self._folder, self._records = database, folder, records
         self.unreadable: dict[str, str] = {}
         self.remaining = 0
+        self.committing: set[tuple[str, int | None]] = set()
+        """Notes and revisions that come from files, and so need no writing. None stands for a removal."""
 
     async def take_in(self, paths: Collection[str], listing: Listing) -> set[str]:
         """Takes in what is new or changed at these paths. Returns the paths of the files that are gone."""
@@ -132,8 +135,16 @@ class Intake:
                 content = parse(path, file.data)
                 yield _Arrival(path, file, content, {text_hash(content.text), text_hash(decode(file.data))})
 
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[AsyncSession]:
+        try:
+            async with self._database.transaction() as db:
+                yield db
+        finally:
+            self.committing.clear()
+
     async def _store(self, arrivals: list[_Arrival], ids: dict[str, str]) -> None:
-        async with self._database.transaction() as db:
+        async with self._transaction() as db:
             wanted = [ids[one.path] for one in arrivals if one.path in ids]
             rows, notes = await rows_of(db, wanted), await notes_of(db, wanted, lock=True)
             ceilings = await _ceilings(db, arrivals)
@@ -184,14 +195,17 @@ class Intake:
     def _place(self, row: VaultFileRow, arrival: _Arrival) -> None:
         row.path, row.stamp, row.file_hash, row.missing = arrival.path, arrival.file.stamp, arrival.file.hash, False
         self._records.remember(row)
+        if row.revision is not None:
+            self.committing.add((row.note_id, row.revision))
 
     async def _remove(self, ids: Sequence[str]) -> None:
         """A note that holds something its file never had is kept, and gets a new file."""
         for batch in batches(ids):
-            async with self._database.transaction() as db:
+            async with self._transaction() as db:
                 rows, notes = await rows_of(db, batch), await notes_of(db, batch, lock=True)
                 written = [id for id, row in rows.items() if row.file_hash and id in notes]
                 deleted = {id for id in written if content_hash(notes[id]) == rows[id].content_hash}
+                self.committing.update((id, None) for id in deleted)
                 await remove_notes(db, NoteRow.id.in_(deleted))
                 for row in rows.values():
                     await self._records.drop(db, row)

@@ -100,7 +100,7 @@ class Vault:
         self.watcher = None
 
     def _note_changed(self, change: NoteChange) -> None:
-        if change.space == SHARED:
+        if change.space == SHARED and (change.id, change.revision) not in self.intake.committing:
             self.records.unwritten.add(change.id)
             self._woken.set()
 
