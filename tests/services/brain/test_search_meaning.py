@@ -42,7 +42,7 @@ def test_a_note_is_found_by_its_meaning_and_the_excerpt_holds_the_answer(owner):
     titled = shelf.save("", "Automobile repair")
     shelf.save("zq81k3x7 bf29a0c4")
     settled(owner)
-    (hit,) = shelf.hits("dog medication vet")
+    (hit,) = shelf.hits("sick dog")
     assert (hit["id"], "veterinarian" in hit["excerpt"]) == (id, True)
     assert shelf.ids("fixing cars") == [titled]
     assert shelf.ids("medieval poetry") == shelf.ids("zq81k3x9") == []

@@ -52,7 +52,7 @@ class Encoder:
                 break
             ids += pieces
             shares += [weight] * len(pieces)
-            if word.isalpha() and (len(pieces) == 1 or len(word) > 3 * len(pieces)):
+            if word.isalpha() and (len(pieces) == 1 or len(word) >= 3 * len(pieces)):
                 known += weight * len(pieces)
         direction = (np.array([*shares, 0], np.float32) + 1e-6) @ self._tokens([*ids, self._closing])
         return QueryVector(direction / np.linalg.norm(direction), known > sum(shares) / 3)

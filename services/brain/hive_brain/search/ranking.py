@@ -20,7 +20,7 @@ _K1, _B = 1.2, 0.75
 
 # The weights, beside 1 for the excerpt's cosine. They are rounded from a fit that docs/search.md describes.
 _BM25, _EXCERPT_WORDS, _PHRASES, _BEST_PASSAGE, _TIME = 0.1, 0.5, 1.0, 0.6, 0.65
-_LEAST_SIMILARITY = 0.3
+_LEAST_SIMILARITY = 0.25
 """What a note needs if it has none of the query's words."""
 
 Cosines = tuple[list[float], list[float]]
