@@ -121,6 +121,7 @@ services:
     group_add: ["1000"] # For its keys.
     environment:
       <<: *environment
+      HIVE_EMBEDDINGS: ${HIVE_EMBEDDINGS:-}
       HIVE_VAULT: /vault
       HIVE_VAULT_ON_HOST: ${HIVE_VAULT:-}
     volumes:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from hive_core.actions.manifest import IRREVERSIBLE, Effect
 from hive_core.errors import HiveError
+from hive_core.redaction import HIDDEN
 from hive_core.schema import now
 from hive_gateway.identity.principal import Principal
 
@@ -68,6 +69,8 @@ class CallRecord:
     def finish(self, status: Status, error: HiveError | None = None) -> None:
         self.status, self.finished_at = status, now()
         self.error = error.problem() if error else None
+        if error and error.code == "secret-refused":  # A service found what the ledger's own patterns may miss.
+            self.shown_arguments, self.shown_facts = dict.fromkeys(self.shown_arguments, HIDDEN), None
 
     def unwrap(self) -> Any:
         """The result of a call that has ended, or its error raised."""

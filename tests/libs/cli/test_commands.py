@@ -196,3 +196,12 @@ def test_an_install_from_healthy_to_stopped(new_hive, tmp_path):
     own.stop()
     assert "not running" in own.command("hive", "doctor").stdout
     assert "hive up" in complaint(own.command("hive", "call", "brain.status"))
+
+
+def test_a_proposed_note_is_listed_and_answered(hive, owner):
+    app = owner.new_app("brain-read", "brain-write")
+    kept, dropped = (app.call("brain.save", title=unique("Idea"), text=unique("text"), shared=True) for _ in range(2))
+    assert kept["proposalId"] in hive.command("hive", "approvals").stdout
+    assert hive.command("hive", "allow", kept["proposalId"]).returncode == 0
+    assert hive.command("hive", "deny", dropped["proposalId"]).returncode == 0
+    assert [app.call("brain.read", id=note["id"])["trust"] for note in (kept, dropped)] == ["trusted", "unreviewed"]

@@ -141,6 +141,7 @@ def test_secrets_are_refused_without_being_repeated(owner, kind):
         assert kind in problem["detail"] and "Line 2" in problem["detail"] and SECRETS[kind][-16:] not in reply.text
     refused(owner.attempt("brain.save", title=SECRETS[kind], text="x"), 422, "secret-refused")
     assert read(owner, id)["text"] == "Clean"
+    assert SECRETS[kind][-16:] not in owner.attempt("activity.list", limit=5).text
 
 
 def test_talk_about_secrets_is_saved(owner):

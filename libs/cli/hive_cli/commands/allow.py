@@ -13,13 +13,20 @@ def is_app_request(id: str) -> bool:
     return id.startswith("request_")
 
 
+def is_proposal(id: str) -> bool:
+    return id.startswith("proposal_")
+
+
 def run(args: Namespace) -> None:
     with connected(args.home) as hive:
         if is_app_request(args.id):
             hive.apps.decide(request_id=args.id, decision="allow-day" if args.day else "allow")
             return say("Allowed for a day." if args.day else "Allowed until you remove it.")
         if args.day:
-            raise CommandError("--day is for an app's request. A call is allowed once, so leave it out.")
+            raise CommandError("--day is for an app's request. Leave it out.")
+        if is_proposal(args.id):
+            hive.review.accept(id=args.id)
+            return say("Accepted. The note is now shared and trusted.")
         call = hive.approvals.decide(id=args.id, decision="allow")
     if call["error"]:
         raise CommandError(f"Allowed, but {call['action']} did not succeed: {call['error']['detail']}")

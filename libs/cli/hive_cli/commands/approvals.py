@@ -1,4 +1,5 @@
 from argparse import Namespace
+from collections.abc import Mapping
 from typing import Any
 
 from hive_cli.connection import connected
@@ -8,7 +9,6 @@ from hive_client.actions.approvals import Approval
 from hive_client.actions.apps import AccessRequest
 
 _RESOLVE = """hive call approvals.resolve '{"id": "%s", "resolution": "happened"}' (or did-not-happen, or retry)"""
-_REVIEW = """hive call review.accept '{"id": "%s"}' (or review.reject)"""
 
 
 def run(args: Namespace) -> None:
@@ -25,16 +25,16 @@ def run(args: Namespace) -> None:
         has_proposals = _show_proposals(hive)
     if more := sum((listed["total"] or 0) - len(listed["approvals"]) for listed in (waiting, in_doubt)):
         say(f"{more} more will be listed once these are answered.")
-    if requests or waiting["approvals"]:
+    if requests or waiting["approvals"] or has_proposals:
         say("Answer with `hive allow ID` or `hive deny ID`.")
-    elif not in_doubt["approvals"] and not has_proposals:
+    elif not in_doubt["approvals"]:
         say("Nothing waits for you.")
 
 
 def _show_proposals(hive: Hive) -> bool:
     """Returns whether any may wait."""
     try:
-        queue = hive.call("review.list")
+        queue = hive.review.list()
     except HiveError as error:  # The rest can be answered while the brain is down.
         say(f"Proposed notes cannot be listed: {error.detail}")
         return True
@@ -45,7 +45,7 @@ def _show_proposals(hive: Hive) -> bool:
     return bool(queue["total"])
 
 
-def _show_proposal(proposal: dict[str, Any]) -> None:
+def _show_proposal(proposal: Mapping[str, Any]) -> None:
     say(f"{proposal['id']} {proposal['proposerName']} proposes a note for everyone")
     for field in ("title", "type", "text", "tags", "date", "reason"):
         if proposal[field]:
@@ -54,7 +54,6 @@ def _show_proposal(proposal: dict[str, Any]) -> None:
         for note in filter(None, [proposal[field]] if field == "supersedes" else proposal[field]):
             source = f", from {note['sourceId']}" if note["sourceId"] else ""
             say(f"{field.capitalize()}: {note['id']} ({note['trust']}{source}) {note['title']}", indent=2)
-    say(f"Answer with: {_REVIEW % proposal['id']}", indent=2)
     print()
 
 

@@ -13,14 +13,19 @@ if TYPE_CHECKING:
     from hive_client.actions.core import CoreActions
     from hive_client.actions.env import EnvActions
     from hive_client.actions.http import HttpActions
+    from hive_client.actions.knowledge import KnowledgeActions
     from hive_client.actions.machine import MachineActions
     from hive_client.actions.models import ModelsActions
     from hive_client.actions.network import NetworkActions
     from hive_client.actions.owner import OwnerActions
     from hive_client.actions.policy import PolicyActions
+    from hive_client.actions.review import ReviewActions
     from hive_client.actions.runs import RunsActions
+    from hive_client.actions.skills import SkillsActions
+    from hive_client.actions.sources import SourcesActions
     from hive_client.actions.subagents import SubagentsActions
     from hive_client.actions.system import SystemActions
+    from hive_client.actions.vault import VaultActions
 READS = frozenset(
     [
         "activity.list",
@@ -31,7 +36,11 @@ READS = frozenset(
         "apps.list",
         "apps.requests",
         "apps.self",
+        "brain.danglingLinks",
+        "brain.history",
+        "brain.links",
         "brain.list",
+        "brain.proposals",
         "brain.read",
         "brain.search",
         "brain.status",
@@ -39,17 +48,25 @@ READS = frozenset(
         "chat.list",
         "core.recover",
         "env.list",
+        "knowledge.query",
         "machine.info",
         "models.call",
         "models.list",
         "models.test",
         "network.list",
         "policy.list",
+        "review.list",
         "runs.get",
         "runs.list",
+        "skills.list",
+        "skills.read",
+        "sources.changes",
+        "sources.list",
+        "sources.previewUndo",
         "subagents.await",
         "subagents.check",
         "system.status",
+        "vault.status",
     ]
 )
 
@@ -64,11 +81,16 @@ class Actions(Groups, Generic[Mode]):
     core: "CoreActions[Mode]"
     env: "EnvActions[Mode]"
     http: "HttpActions[Mode]"
+    knowledge: "KnowledgeActions[Mode]"
     machine: "MachineActions[Mode]"
     models: "ModelsActions[Mode]"
     network: "NetworkActions[Mode]"
     owner: "OwnerActions[Mode]"
     policy: "PolicyActions[Mode]"
+    review: "ReviewActions[Mode]"
     runs: "RunsActions[Mode]"
+    skills: "SkillsActions[Mode]"
+    sources: "SourcesActions[Mode]"
     subagents: "SubagentsActions[Mode]"
     system: "SystemActions[Mode]"
+    vault: "VaultActions[Mode]"

@@ -13,6 +13,7 @@ from hive_brain.notes.tables import NoteRow, NoteType, Trust
 from hive_brain.search.indexer import Indexer
 from hive_brain.search.keyword_index import labels
 from hive_brain.search.view import Scope
+from hive_brain.vault.vault import Vault
 from hive_core.actions import Call, action
 from hive_core.schema import Model, PageSize, doc
 from hive_core.service.discovery import resource
@@ -41,7 +42,7 @@ class Hits(Model):
 class BrainStatus(Model):
     notes: int
     pending: int
-    """Notes that are not yet fully indexed. A search finds them by their words."""
+    """Notes that are not yet fully indexed, and files of the vault that are not yet read."""
     by_meaning: bool
     reason: str | None
     """Why search by meaning is off."""
@@ -98,7 +99,9 @@ async def search(
 @action("brain.status", "read", capability="brain-read", routes=["GET /api/notes/status"])
 async def status(call: Call) -> BrainStatus:
     """Counts the notes that you can see, and those still being indexed."""
-    pending = await call.use(Indexer).pending(visible_spaces(call.caller))
+    # The vault first: a file that it takes in meanwhile is then counted by the index.
+    pending = await call.use(Vault).pending_now()
+    pending += await call.use(Indexer).pending(visible_spaces(call.caller))
     notes = await call.db.scalar(select(func.count()).select_from(NoteRow).where(visible_to(call.caller)))
     reason = call.use(Indexer).meaning.why_off
     return BrainStatus(notes=notes or 0, pending=pending, by_meaning=reason is None, reason=reason)
