@@ -48,7 +48,7 @@ def test_call_takes_json_from_an_argument_or_stdin(hive):
     saved = printed(hive.command("hive", "call", "brain.save", "--idempotency-key", key, note))
     again = hive.command("hive", "call", "brain.save", "-", "--idempotency-key", key, input="\ufeff" + note)
     assert printed(again) == saved
-    read = printed(hive.command("hive", "call", "brain.read", saved))
+    read = printed(hive.command("hive", "call", "brain.read", json.dumps({"id": json.loads(saved)["id"]})))
     assert json.loads(read)["text"] == f"one {CONTROLS} two"
     assert "Café" in read
     assert not has_controls(read)

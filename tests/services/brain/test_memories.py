@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from secrets import token_hex
 
@@ -156,3 +157,23 @@ def test_public_texts_hold_no_secret(folder):
     if not files:
         pytest.skip("The public data sets are absent.")
     assert {path.name: found for path in files if (found := find_secret(path.read_text("utf-8", "replace")))} == {}
+
+
+def test_equal_saves_at_once_make_one_note(owner):
+    for caller in (owner, owner.as_agent(), owner.new_app("brain-write")):
+        note = {"title": unique("Once"), "text": unique("text")}
+        with ThreadPoolExecutor(6) as pool:
+            saves = [pool.submit(caller.call, "brain.save", **note) for _ in range(6)]
+        assert len({saved.result()["id"] for saved in saves}) == 1
+
+
+def test_a_new_agent_does_not_find_a_deleted_ones_things(owner, model):
+    first = owner.as_agent(owner.new_agent(model.url))
+    note = first.call("brain.save", title="Mine", text=(word := unique("ibis").replace("-", "")))["id"]
+    job = first.call("subagents.run", task="Go", agent=first.id)["jobId"]
+    owner.call("agents.delete", id=first.id)
+    second = owner.as_agent(owner.call("agents.create", id=first.id, name="Second", model=first.id)["id"])
+    refused(second.attempt("brain.read", id=note), 404)
+    refused(second.attempt("subagents.check", jobId=job), 404)
+    assert second.call("brain.search", query=word)["hits"] == []
+    assert owner.call("brain.read", id=note)["text"] == word

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.api import held, ok, refused, unique
+from tests.support.api import eventually, held, ok, refused, unique
 from tests.support.documents import upload
 
 
@@ -23,7 +23,7 @@ def test_a_note_goes_through_its_resource_routes(owner):
     ok(owner.delete(f"/api/notes/{id}"))
     refused(owner.get(f"/api/notes/{id}"), 404)
     assert found(owner, word) == {}
-    assert owner.call("brain.status").items() >= {"notes": notes - 1, "pending": 0}.items()
+    eventually(lambda: owner.call("brain.status").items() >= {"notes": notes - 1, "pending": 0}.items())
 
 
 @pytest.mark.parametrize(

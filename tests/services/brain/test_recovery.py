@@ -45,7 +45,7 @@ def test_the_index_follows_postgres_whatever_happens_to_it(new_hive, tmp_path):
         ids.add(save())  # Killed before the index has it.
         restart_after(mishap)
         assert found() == ids
-        assert owner.call("brain.status").items() >= {"notes": len(ids), "pending": 0}.items()
+        eventually(lambda: owner.call("brain.status").items() >= {"notes": len(ids), "pending": 0}.items())
 
     shutil.rmtree(folder)  # Under the running brain.
     ids.add(save())

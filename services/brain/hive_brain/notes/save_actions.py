@@ -1,8 +1,10 @@
 """Saving a note: refusing secrets, noticing duplicates, superseding, and proposing it for everyone."""
 
 from typing import Annotated
+from zlib import crc32
 
 from pydantic import Field
+from sqlalchemy import func, select
 
 from hive_brain.notes.duplicates import Match, find_alike
 from hive_brain.notes.fields import Moment, Tags, Title
@@ -74,13 +76,21 @@ async def save(call: Call, args: NewNote) -> Saved:
 
 
 async def _alike(call: Call, args: NewNote, space: str) -> list[Match]:
-    if space == SHARED:
-        return await find_alike(call.db, args, (SHARED,))
+    spaces = (space,) if space == SHARED or not await _may_compare(call, args) else (SHARED, space)
+    # Held until the commit, so that of two equal saves at once, the second finds the first.
+    await call.db.execute(select(func.pg_advisory_xact_lock(crc32(f"{space} {args.title} {args.text}".encode()))))
+    return await find_alike(call.db, args, spaces)
+
+
+async def _may_compare(call: Call, args: NewNote) -> bool:
+    """An app that may only write must not learn what shared notes say by guessing at them."""
+    if call.caller.kind == "agent":
+        return True
     async with call.service.database.reader() as db:
-        alike = await find_alike(db, args, (SHARED, space))
-    if call.caller.kind != "agent" and any(match.space == SHARED for match in alike):
-        try:  # An app that may only write must not learn what shared notes say by guessing at them.
-            await call.invoke("brain.status")
-        except Forbidden:
-            return [match for match in alike if match.space == space]
-    return alike
+        if not await find_alike(db, args, (SHARED,)):
+            return False
+    try:
+        await call.invoke("brain.status")
+    except Forbidden:
+        return False
+    return True

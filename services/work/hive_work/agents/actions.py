@@ -1,6 +1,6 @@
 """Creating, changing and deleting agents."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -9,6 +9,7 @@ from hive_core.errors import Conflict, NotFound
 from hive_core.schema import Done, Model, Slug
 from hive_work.agents.agent import Agent, AgentChanges
 from hive_work.agents.tables import AgentRow
+from hive_work.chats.tables import ChatRow
 from hive_work.runs.lifecycle import cancel_runs
 from hive_work.runs.tables import RunRow
 
@@ -27,7 +28,7 @@ async def create(call: Call, args: Agent) -> Agent:
 
 
 @action("agents.update", "admin", routes=["PATCH /api/agents/{id}"])
-async def update(call: Call, args: AgentChanges) -> Agent:
+async def update_agent(call: Call, args: AgentChanges) -> Agent:
     """Changes the given settings of an agent. Runs under way keep the old ones."""
     if args.model:
         await call.service.invoke("models.describe", {"id": args.model})
@@ -52,14 +53,19 @@ async def list_agents(call: Call) -> Agents:
 
 @action("agents.delete", "admin", routes=["DELETE /api/agents/{id}"])
 async def delete_agent(call: Call, id: Slug) -> Done:
-    """Deletes an agent with its tokens and policies, and cancels its runs. Its notes and past runs are kept."""
+    """Deletes an agent with its tokens and policies, and cancels its runs. Its notes stay, for the owner."""
     await call.invoke("agents.revokeTokens", {"agentId": id})
+    # A new agent may take the id, and must not find this one's things.
+    space, retired = f"agent:{id}", f"agent:{id}:deleted-{call.id[-8:]}"
     async with call.service.database.transaction() as db:
+        for table in (RunRow, ChatRow):
+            await db.execute(update(table).filter_by(space=space).values(space=retired))
         deleted = await db.scalar(delete(AgentRow).filter_by(id=id).returning(AgentRow.id))
         cancelled = await cancel_runs(db, (RunRow.agent_id == id) & RunRow.finished_at.is_(None))
     await call.service.invoke("runs.end", {"runIds": cancelled})
     await call.service.invoke("policy.forget", {"agentId": id})
     await call.service.invoke("skills.forget", {"agentId": id})
+    await call.service.invoke("brain.retireSpace", {"space": space, "newName": retired})
     if deleted is None:
         raise _no_agent(id)
     return Done()
