@@ -213,6 +213,7 @@ MAILS = {
         "Subject: S first Attachment: a.pdf second",
     ),
     "blank plain part": (multipart("alternative", "\n ", HTML("owed")), "Subject: S owed"),
+    "stub": (multipart("alternative", "\nSee HTML", HTML("420 EUR by May")), "Subject: S 420 EUR by May"),
     "both versions": (multipart("alternative", "\nowed", HTML("owed")), "Subject: S owed"),
     "bom": ("\xef\xbb\xbfSubject: S\nContent-Transfer-Encoding: base64\n\naGVsbG8=", "Subject: S hello"),
     "cp1252": (
@@ -236,3 +237,26 @@ def test_real_mails_yield_their_subjects_and_senders(owner):
         text = text_of(owner, sample["file"], (folder / sample["file"]).read_bytes())
         for field in ("subject", "from_address", "from_name"):
             assert " ".join((sample[field] or "").split()) in text
+
+
+def test_raised_text_and_merged_cells_keep_their_meaning(owner):
+    html = (
+        "<p>10<sup>3</sup> H<sub>2</sub>O</p><table><tr><td rowspan=2>m<sup>2</sup></td><td>a</td>"
+        "<td rowspan=999999999999>Zü</td></tr><tr><td>b</td></tr><tr><td>c</td></tr></table>"
+    )
+    text = text_of(owner, "page.html", html.encode())
+    assert text.startswith("10^3^ H~2~O")
+    assert text.endswith("| m^2^ | a | Zü | | m^2^ | b | Zü | | c | | Zü |")
+
+    document = docx.Document()
+    document.add_paragraph("10").add_run("3").font.superscript = True
+    table = document.add_table(2, 2)
+    table.cell(0, 0).merge(table.cell(1, 0)).text = "North"
+    table.cell(0, 1).text, table.cell(1, 1).text = "Nails", "Screws"
+    text = text_of(owner, "stock.docx", saved(document))
+    assert text.startswith("10^3^")
+    assert text.endswith("| North | Nails | | North | Screws |")
+
+    swelling = f"<table><tr><td rowspan=0>{'x' * 100_000}</td></tr>{'<tr></tr>' * 300}</table>"
+    [failure] = owner.call("brain.feed", files=[upload("big.html", swelling.encode())])["failures"]
+    assert "merged cells" in failure["reason"]

@@ -232,3 +232,14 @@ def test_git_goes_through_the_outbound_check_and_the_same_limits(owner, reposito
     refused(owner.attempt("skills.installFromGit", url=by_name.replace("http", "https")), 403, "address-refused")
     refused(owner.attempt("skills.installFromGit", url=f"file://{repository.folder}"), 422)
     assert repository.received == []
+
+
+def test_escapes_in_a_description_are_joined_or_refused(owner, name):
+    def described(text):
+        return zipped({"SKILL.md": manifest(name).replace("Writes verse.", f'"{text}"')})
+
+    for escape in (r"\ud800", r"\UFFFFFFFF", r"\U00110000"):
+        refusal = refused(owner.attempt("skills.install", zipBase64=described(escape)), 422, "invalid-skill")
+        assert "no character" in refusal["detail"]
+    owner.call("skills.install", zipBase64=described(r"Ship it \ud83d\ude80"))
+    assert listed(owner, name)["description"] == "Ship it 🚀"

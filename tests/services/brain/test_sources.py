@@ -134,3 +134,10 @@ def test_another_service_delivers_batches_and_is_paused_by_an_undo(new_hive):
         linking.cancel()
 
     asyncio.run(as_service())
+
+
+def test_a_new_date_alone_is_a_change(owner):
+    id = owner.call("sources.add", name=unique("Source"))["id"]
+    owner.call("sources.push", id=id, items=[item("a", date="2031-03-14")])
+    assert owner.call("sources.push", id=id, items=[item("a", date="2031-04-20")])["updated"] == 1
+    assert owner.call("brain.read", id=notes(owner, id)["a"])["date"][:10] == "2031-04-20"

@@ -156,3 +156,25 @@ def test_a_sync_under_way_brings_nothing_back_after_an_undo(owner, connect, rece
         undone.set()
         syncing.result()
     assert owner.call("sources.previewUndo", id=id)["notes"] == 0
+
+
+def test_a_note_follows_its_renamed_file_and_loses_trust(owner, connect, tmp_path):
+    (tmp_path / "c.txt").write_text("old")
+    id = connect("sources.addFolder", path=str(tmp_path))
+    first = eventually(lambda: notes(owner, id))["c.txt"]["id"]
+    owner.call("brain.trust", id=first, trust="trusted")
+    (tmp_path / "c.txt").rename(tmp_path / "c-old.txt")
+    (tmp_path / "c.txt").write_text("wholly new")
+    eventually(lambda: len(notes(owner, id)) == 2)
+    found = notes(owner, id)
+    assert [found["c-old.txt"][key] for key in ("id", "text", "trust")] == [first, "old", "untrusted"]
+    assert found["c.txt"]["text"] == "wholly new"
+
+
+def test_an_entry_without_an_id_is_known_by_its_link(owner, connect, receiver):
+    receiver.answer = lambda _: Reply(rss(1).replace("<guid>1</guid>", "<link>https://example.com/post</link>"))
+    id = connect("sources.addFeed", url=receiver.url)
+    first = eventually(lambda: notes(owner, id))["Entry 1"]["id"]
+    receiver.answer = lambda _: Reply(rss(2).replace("<guid>2</guid>", "<link>https://example.com/post</link>"))
+    assert owner.call("sources.sync", id=id)["items"] == 1
+    assert notes(owner, id)["Entry 2"]["id"] == first

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
+from typing import Any
 
 from bs4 import UnicodeDammit
 
@@ -101,7 +102,12 @@ def _markitdown(converter: str, data: bytes) -> str:
     import markitdown
     from markitdown import converters
 
-    result = getattr(converters, converter)().convert(
+    from hive_brain.feed.merged_cells import MARKDOWN_STYLE, MergedCellsConverter
+
+    reader: Any = MergedCellsConverter() if converter == "HtmlConverter" else getattr(converters, converter)()
+    if hasattr(reader, "_html_converter"):  # Word and EPUB go through HTML, and offer no public way to reach it.
+        reader._html_converter = MergedCellsConverter()
+    result = reader.convert(
         BytesIO(data),
         markitdown.StreamInfo(charset="utf-8"),
         archive_limits=markitdown.ArchiveLimits(
@@ -109,8 +115,7 @@ def _markitdown(converter: str, data: bytes) -> str:
         ),
         # The library counts a character once for each of up to three passes.
         pdf_limits=markitdown.PdfLimits(max_total_chars=3 * TEXT_CHARACTERS, max_output_chars=TEXT_CHARACTERS),
-        escape_underscores=False,
-        escape_asterisks=False,
+        **MARKDOWN_STYLE,
     )
     text: str = result.markdown
     return f"# {result.title.strip()}\n\n{text}" if result.title and result.title.strip() not in text else text

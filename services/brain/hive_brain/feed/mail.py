@@ -60,7 +60,7 @@ def _pieces(part: Message, read_html: HtmlReader) -> Iterator[_Piece]:
     if part.is_multipart():
         children = cast(list[Message], part.get_payload())
         if kind == "multipart/alternative":
-            yield from _first_with_text(children, read_html)
+            yield from _longest_version(children, read_html)
         elif kind in ("message/rfc822", "message/global"):
             for inner in children:
                 is_encoded = "base64" in part.get("Content-Transfer-Encoding", "").lower() and not inner.keys()
@@ -75,13 +75,14 @@ def _pieces(part: Message, read_html: HtmlReader) -> Iterator[_Piece]:
         yield _Piece(read_html(text) if kind == "text/html" else text)
 
 
-def _first_with_text(alternatives: list[Message], read_html: HtmlReader) -> Iterator[_Piece]:
-    """One version of the body, and the attachments of them all."""
-    has_body = False
-    for alternative in alternatives:
-        pieces = [piece for piece in _pieces(alternative, read_html) if piece.text.strip()]
-        yield from (piece for piece in pieces if not (has_body and piece.is_body))
-        has_body = has_body or any(piece.is_body for piece in pieces)
+def _longest_version(alternatives: list[Message], read_html: HtmlReader) -> Iterator[_Piece]:
+    """The longest version of the body, since another may be a stub, and the attachments of them all."""
+    versions = [[piece for piece in _pieces(one, read_html) if piece.text.strip()] for one in alternatives]
+    longest = max(
+        versions, key=lambda pieces: sum(len(one.text.strip()) for one in pieces if one.is_body), default=None
+    )
+    for pieces in versions:
+        yield from (piece for piece in pieces if pieces is longest or not piece.is_body)
 
 
 def _decoded(data: bytes, *charsets: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import xml.sax
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from io import BytesIO
@@ -28,13 +29,15 @@ def entries_json(data: bytes, charset: str | None, read_html: Callable[[str], st
         return (read_html(value) if value and "html" in detail.get("type", "") else value).strip()
 
     entries = {}
+    links = Counter(entry.get("link") for entry in feed.entries)
     for entry in reversed(feed.entries):  # Feeds put the newest first, and that copy of an entry wins.
         title = words(entry.get("title_detail", {}))
         body = max(map(words, [*entry.get("content", []), entry.get("summary_detail", {})]), key=len)
         link, date = entry.get("link", ""), _date(entry)
         if text := "\n\n".join(filter(None, [body or title, link if "://" in link else ""])):
             # Without ids, entries may all link to one page.
-            key = entry.get("id") or f"{link} {date or title or hashlib.sha256(text.encode()).hexdigest()}"
+            own_link = link if links[link] == 1 else None
+            key = entry.get("id") or own_link or f"{link} {date or title or hashlib.sha256(text.encode()).hexdigest()}"
             if key in entries and not entry.get("id"):
                 key += title
             entries[key] = {"key": key, "title": title or text[:80], "text": text, "date": date}

@@ -23,7 +23,8 @@ def read_manifest(data: bytes, folder: str) -> tuple[str, str]:
     """The name and description. `folder` is empty for a skill at the top of its zip or repository."""
     fields = _front_matter(data)
     if unknown := sorted(fields.keys() - set(_KEYS)):
-        raise invalid(f"{MANIFEST} has unknown keys: {', '.join(unknown)[:200]}. Move them under `metadata`.")
+        names = ", ".join(unknown)[:200].encode(errors="backslashreplace").decode()
+        raise invalid(f"{MANIFEST} has unknown keys: {names}. Move them under `metadata`.")
     name = unicodedata.normalize("NFKC", _text(fields, "name", 64))
     if name != name.lower() or not _NAME.fullmatch(name):
         raise invalid(f"The name {name!r} must be lowercase letters and digits, with single hyphens between them.")
@@ -43,6 +44,8 @@ def _front_matter(data: bytes) -> dict[str, object]:
         fields = yaml.load(found[1], yaml.BaseLoader) if found else None
     except UnicodeDecodeError:
         raise invalid(f"{MANIFEST} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, OverflowError):
+        raise invalid(f"{MANIFEST} has an escape that is no character. Write the character itself.") from None
     except (yaml.YAMLError, RecursionError) as error:
         problem = getattr(error, "problem", None) or getattr(error, "reason", "it is nested too deeply")
         raise invalid(
@@ -55,6 +58,13 @@ def _front_matter(data: bytes) -> dict[str, object]:
 
 def _text(fields: dict[str, object], key: str, longest: int) -> str:
     value = fields.get(key)
+    if isinstance(value, str):
+        try:  # JSON writes an emoji as two escapes, which YAML leaves apart.
+            value = value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            raise invalid(
+                f"`{key}` in {MANIFEST} has an escape that is no character. Write the character itself."
+            ) from None
     if not isinstance(value, str) or not 0 < len(value.strip()) <= longest:
         raise invalid(f"`{key}` in {MANIFEST} must be text of 1 to {longest:,} characters.")
     return value.strip()

@@ -39,13 +39,15 @@ class FolderScan:
         self.problems += [f"{_shown(folder)}: The folder cannot be opened." for folder in listing.closed_folders]
         async with self._service.database.session() as db:
             rows = await db.scalars(select(WatchedFileRow).filter_by(source_id=self._source_id))
-            known = {row.path: row for row in rows}
+            known = list(rows)
+        matched, unmatched = _match(known, listing.files)
         present = set(map(_shown, listing.files))
-        gone = {row.stamp: row for path, row in known.items() if path not in present and row.stamp}
+        for old in unmatched:
+            if old.path in present:  # Another file was moved over its own, and the name now belongs to that one.
+                await self._save(old, "", old.stamp, None)
         files = sorted(listing.files.items(), key=lambda one: (not is_quick(kind_of(one[0]), one[1].st_size), one[0]))
         for path, facts in files:
-            row = known.get(_shown(path)) or gone.pop(stamp_of(facts), None)
-            row = row or WatchedFileRow(id=new_id("file"), source_id=self._source_id)
+            row = matched.get(path) or WatchedFileRow(id=new_id("file"), source_id=self._source_id)
             if (row.path, row.stamp) != (_shown(path), stamp_of(facts)) or (row.problem and self._retry):
                 await self._read(row, path, facts)
             if row.problem:
@@ -95,6 +97,21 @@ class FolderScan:
         async with self._service.database.transaction() as db:
             require_active(await connected_source(db, self._source_id))
             await db.merge(row)
+
+
+def _match(
+    rows: list[WatchedFileRow], files: dict[str, os.stat_result]
+) -> tuple[dict[str, WatchedFileRow], list[WatchedFileRow]]:
+    """Each file's row, and the rows left over. An inode alone proves nothing, since a new file may reuse it."""
+    matched: dict[str, WatchedFileRow] = {}
+    for part in (slice(0, 2), slice(0, 1), slice(1, 2)):  # Unchanged files, then renamed ones, then edited ones.
+        free = {(row.stamp, row.path)[part]: row for row in rows}
+        for path, facts in files.items():
+            if path not in matched and (row := free.pop((stamp_of(facts), _shown(path))[part], None)):
+                matched[path] = row
+        used = {row.id for row in matched.values()}
+        rows = [row for row in rows if row.id not in used]
+    return matched, rows
 
 
 def _shown(path: str) -> str:

@@ -45,18 +45,19 @@ class Item:
     text: str
     date: datetime | None
     is_file: bool = False
-    """A file's title is only its name, so another title is no change of content."""
+    """A file's title is only its name, so another title or date is no change of content."""
     columns: dict[str, Any] = field(default_factory=dict)
     """Set on the note even if the content is unchanged."""
 
     @property
     def digest(self) -> str:
-        return digest(self.text if self.is_file else f"{self.title}\n{self.text}")
+        moment = self.date.timestamp() if self.date else ""
+        return digest(self.text if self.is_file else f"{moment}\n{self.title}\n{self.text}")
 
     @property
     def content(self) -> dict[str, Any]:
         """The owner's trust was in the words that they read, so new words are untrusted again."""
-        dated = {"date": self.date} if self.date else {}
+        dated = {"date": self.date} if self.date or not self.is_file else {}
         return {"title": self.title, "text": self.text, "trust": "untrusted"} | dated | self.columns
 
 
@@ -120,7 +121,8 @@ async def take(db: AsyncSession, source_id: str, items: Sequence[Item], *, resto
         if key not in changed:
             taken.unchanged += 1
             if note:
-                await revise_note(db, note, saved_by, **item.columns)
+                retitled = item.columns.get("title", note.title) != note.title
+                await revise_note(db, note, saved_by, **item.columns, trust="untrusted" if retitled else note.trust)
             if row and row.note_id:
                 taken.note_ids.append(row.note_id)
             continue
