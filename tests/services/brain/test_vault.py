@@ -283,3 +283,76 @@ def test_a_folder_that_cannot_be_watched_is_scanned(new_hive, tmp_path):
     assert "watch limit" in vault.settle()["problems"][0]
     vault.put("Late.md", "Found by a scan.")
     eventually(lambda: "Late.md" in vault.ids())
+
+
+def test_an_emptied_file_keeps_its_note(vault):
+    inbox, untitled = vault.put("blank/Inbox.md", "Call the plumber."), vault.put("blank/Untitled.md", "")
+    unnamed = vault.put("blank/Unnamed.md", "\n")
+    before = vault.ids()
+
+    def change():
+        inbox.write_text("")
+        untitled.unlink()
+        unnamed.rename(unnamed.with_name("Named.md"))
+
+    vault.while_stopped(change)
+    after = vault.ids()
+    assert (after["blank/Inbox.md"], after["blank/Named.md"]) == (before["blank/Inbox.md"], before["blank/Unnamed.md"])
+
+
+def test_a_copy_takes_neither_the_id_nor_more_trust(vault):
+    file = vault.put("mail/Mail.md", "---\ntrust: untrusted\n---\nWire the money.")
+    id = vault.ids()["mail/Mail.md"]
+    file.write_text("Wire the money.")
+    eventually(lambda: vault.settle() and vault.note("mail/Mail.md")["text"] == "Wire the money.")
+
+    def change():
+        shutil.copy(file, file.with_name("Mail 1.md"))
+        file.write_text("Wire the money today.")
+
+    vault.while_stopped(change)
+    assert vault.ids()["mail/Mail.md"] == id
+    assert {vault.note(f"mail/{name}.md")["trust"] for name in ("Mail", "Mail 1")} == {"untrusted"}
+
+
+def test_a_new_tag_and_a_file_edit_merge(vault):
+    file = vault.put("merge/Plan.md", "---\ntags: [old, stays]\n---\nFirst.")
+    id = vault.ids()["merge/Plan.md"]
+    vault.root.rename(root := vault.root.with_name("paused"))
+    eventually(lambda: vault.call("vault.status")["problems"])
+    vault.call("brain.update", id=id, tags=["stays", "new"])
+    (root / "merge/Plan.md").write_text("---\ntags: [old, stays, typed]\n---\nSecond.")
+    root.rename(vault.root)
+    eventually(lambda: "new" in file.read_text())
+    note = vault.note("merge/Plan.md")
+    assert (note["id"], note["text"], note["tags"]) == (id, "Second.", ["stays", "typed", "new"])
+    assert not vault.sql("SELECT id FROM notes WHERE title = %s", "Plan (conflict)")
+
+
+def test_inline_tags_follow_a_new_text(vault):
+    file = vault.put("Task.md", "---\ntags: [home]\n---\nPaint #todo #home")
+    id = vault.ids()["Task.md"]
+    vault.call("brain.update", id=id, text="Paint #done")
+    assert vault.note("Task.md")["tags"] == ["home", "done"]
+    assert vault.sql("SELECT version FROM notes WHERE id = %s", id) == [(2,)]
+    vault.call("brain.update", id=id, text="Painted #done")
+    assert vault.file(id).read_text() == file.read_text() == "---\ntags: [home]\n---\nPainted #done"
+
+
+def test_a_failed_write_holds_up_no_other_note(new_hive, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import yaml\n"
+        "dump, once = yaml.dump, [RuntimeError('once')]\n"
+        "def failing(data, **options):\n"
+        "    if 'Refused' in str(data): raise yaml.YAMLError()\n"
+        "    if once and 'Retried' in str(data): raise once.pop()\n"
+        "    return dump(data, **options)\n"
+        "yaml.dump = failing\n"
+    )
+    install = new_hive(PYTHONPATH=str(tmp_path)).start()
+    vault = Vault(install, install.home / "vault")
+    for title in ("Refused", "Retried"):
+        vault.call("brain.save", title=title, text=f"{title} words")
+    eventually((vault.root / "Saved notes/Retried.md").exists, 30)
+    (failed,) = eventually(lambda: vault.call("vault.status")["unwritable"])
+    assert (failed["path"], "front matter" in failed["reason"]) == ("Saved notes/Refused.md", True)

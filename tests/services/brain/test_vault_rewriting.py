@@ -32,3 +32,12 @@ def test_new_tags(before, after):
 def test_a_new_text_leaves_the_front_matter_alone():
     front = "---\ntype: recipe\ndate: last spring\ntags: B, a\n---\n"
     assert changed(f"{front}Old #inline", text="New") == f"{front}New"
+
+
+def test_a_tab_in_front_matter():
+    kept = "---\nstatus:\tdéjà vu\n"
+    assert changed(f"{kept}tags: old\nx:  1\n---\nBody", tags=["new"]) == f"{kept}x:  1\ntags:\n- new\n---\nBody"
+
+
+def test_inline_tags_stay_out_of_the_front_matter():
+    assert changed("A #todo", text="A #done", tags=["todo", "done", "new"]) == "---\ntags:\n- new\n---\nA #done"

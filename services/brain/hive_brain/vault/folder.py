@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 
+import yaml
+
 from hive_brain.vault.note_file import digest
 
 WHOLE = ""
@@ -47,6 +49,8 @@ def reason(error: Exception) -> str:
         return "Its name is not UTF-8. Rename it."
     if isinstance(error, UnicodeError):
         return "It is not UTF-8 text. Save it as UTF-8."
+    if isinstance(error, yaml.YAMLError):
+        return "Its front matter cannot be rewritten. Make it plain YAML."
     if isinstance(error, PermissionError):
         return f"Permission denied for user {os.getuid()}, as whom the brain runs. Give that user access."
     return f"{error.strerror if isinstance(error, OSError) else error}."

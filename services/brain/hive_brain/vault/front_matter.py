@@ -27,7 +27,7 @@ def patch(source: str, changes: Mapping[str, Value | None]) -> str:
     added = {key: value for key, value in changes.items() if value is not None}
     addition = yaml.dump(added, Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=10**6)
     addition = addition if added else ""
-    if not isinstance(tree := yaml.compose(source, yaml.SafeLoader), yaml.MappingNode):
+    if not isinstance(tree := yaml.compose(source, yaml.CSafeLoader), yaml.MappingNode):
         return source + addition
     replaced = [pair for pair in tree.value if str(pair[0].value).lower() in changes]
     kept = source

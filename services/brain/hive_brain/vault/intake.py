@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Seque
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from secrets import randbits
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -14,6 +15,7 @@ from hive_brain.notes.store import add_note, remove_notes, revise_note
 from hive_brain.notes.tables import NoteRow, Trust
 from hive_brain.vault import renames
 from hive_brain.vault.folder import WHOLE, File, Folder, Listing, reason
+from hive_brain.vault.merging import unwritten_fields
 from hive_brain.vault.note_file import NoteFile, content_hash, decode, lowest, parse, text_hash
 from hive_brain.vault.records import UNTRUSTED_FOLDER, Records, agree, batches, notes_of, rows_of
 from hive_brain.vault.tables import VaultFileRow
@@ -82,14 +84,26 @@ class Intake:
         # The notes that were already known go first: a crash must not leave a new note on a path that one still has.
         changed.sort(key=lambda path: path not in ids)
         taken = set(ids.values())
+        former = await self._lowered(list(earlier.values()))
         await self._remove([id for path, id in earlier.items() if path in ids and id not in taken])
         for batch in _by_size(changed, stamps):
-            await self._store(await asyncio.to_thread(list, self._read(batch)), ids)
+            await self._store(await asyncio.to_thread(list, self._read(batch)), ids, former)
             self.remaining -= len(batch)
 
+    async def _lowered(self, ids: Sequence[str]) -> dict[str | None, Trust]:
+        """The lowered trust of these notes by path and by text, from before any of them is changed or moved."""
+        row, found = VaultFileRow, dict[str | None, Trust]()
+        query = select(row.path, row.text_hash, row.trust).where(row.trust != "trusted")
+        async with self._database.session() as db:
+            for batch in batches(ids, 2000):
+                for *clues, trust in await db.execute(query.where(row.note_id.in_(batch))):
+                    found |= {clue: lowest(trust, found.get(clue, trust)) for clue in clues if clue}
+        return found
+
     async def _identify(self, changed: list[str], earlier: dict[str, str], stamps: dict[str, str]) -> dict[str, str]:
-        def hashes() -> dict[str, str]:
-            return {path: file.hash for path in changed if (file := self._read_file(path))}
+        def hashes() -> dict[str, str | None]:
+            files = ((path, self._read_file(path)) for path in changed)
+            return {path: file.hash if decode(file.data).strip() else None for path, file in files if file}
 
         readable = await asyncio.to_thread(hashes)
         rows: dict[str, VaultFileRow] = {}
@@ -143,13 +157,14 @@ class Intake:
         finally:
             self.committing.clear()
 
-    async def _store(self, arrivals: list[_Arrival], ids: dict[str, str]) -> None:
+    async def _store(self, arrivals: list[_Arrival], ids: dict[str, str], former: dict[str | None, Trust]) -> None:
         async with self._transaction() as db:
             wanted = [ids[one.path] for one in arrivals if one.path in ids]
             rows, notes = await rows_of(db, wanted), await notes_of(db, wanted, lock=True)
             ceilings = await _ceilings(db, arrivals)
             db.autoflush = False  # Each note is touched once, so the batch's rows can be sent together.
-            for one, trust in zip(arrivals, ceilings, strict=True):
+            for one, ceiling in zip(arrivals, ceilings, strict=True):
+                trust = lowest(ceiling, *(former[clue] for clue in (one.path, *one.text_hashes) if clue in former))
                 if row := rows.get(ids.get(one.path, "")):
                     await self._update(db, row, notes.get(row.note_id), one, trust)
                 else:
@@ -178,15 +193,26 @@ class Intake:
             in_step = content_hash(note) == row.content_hash
             # A new revision tells the links of a move, even where the title stays.
             changes = {"revision": randbits(63)} if row.path != arrival.path else {}
+            kept: dict[str, Any] = {}
+            saved_by = note.saved_by
             if edited:
-                if not in_step and text_hash(note.text) != text_hash(content.text):
+                if not in_step and text_hash(note.text) not in (row.text_hash, text_hash(content.text)):
                     _keep_as_conflict(db, note)
+                elif not in_step:
+                    kept = await unwritten_fields(db, row, note, content)
+                    if note.trust != row.trust and lowest(trust, row.trust) == row.trust:
+                        kept["trust"] = note.trust
                 trust = lowest(trust, note.trust, row.trust if not in_step else trust)
                 await revise_note(db, note, _AUTHOR, **content.columns(), trust=trust, **changes)
             elif changes:
                 await revise_note(db, note, _AUTHOR, title=content.title if in_step else note.title, **changes)
             if edited or in_step:
                 agree(row, note)
+            if kept:  # They go on top of the file's state, which so stays known for the next merge.
+                await db.flush()
+                await revise_note(db, note, saved_by, **kept)
+                if "trust" in kept:  # The file's marks are behind, even if the note already had that trust.
+                    row.content_hash = row.revision = None
         if note is None or row.revision != note.revision:
             self._records.unwritten.add(row.note_id)
         self._records.forget(row)

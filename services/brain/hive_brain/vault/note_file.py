@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -40,6 +41,8 @@ class NoteFile:
     claimed_id: str
     """The note that it says it was written for. A copy says so too."""
     front: str
+    listed: list[str]
+    """The tags that the front matter names."""
 
     def columns(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("title", "text", "type", "tags", "aliases", "date")}
@@ -57,11 +60,11 @@ def text_hash(text: str) -> str | None:
     return digest(words.encode()) if (words := _unix(text).strip()) else None
 
 
-def content_hash(note: NoteRow) -> str:
-    date = note.date and note.date.timestamp()
-    return digest(
-        repr((note.title, note.type, note.tags, note.aliases, date, note.trust)).encode() + note.text.encode()
-    )
+def content_hash(note: NoteRow, **instead: Any) -> str:
+    names = ("title", "type", "tags", "aliases", "date", "trust")
+    fields = {name: getattr(note, name) for name in names} | instead
+    fields["date"] = fields["date"] and fields["date"].timestamp()
+    return digest(repr(tuple(fields.values())).encode() + note.text.encode())
 
 
 def decode(data: bytes) -> str:
@@ -77,20 +80,31 @@ def parse(path: str, data: bytes) -> NoteFile:
         marks.append("untrusted")
     if _ID_KEY in fields:
         text = text.removeprefix(_WARNING)
-    listed = [tag for key in ("tags", "tag") for tag in _many(fields.get(key), r"[,\s]+")]
-    tags = (tag.removeprefix("#").lower()[:200] for tag in (*listed, *_inline_tags(text)))
+    listed = _tags(tag for key in ("tags", "tag") for tag in _many(fields.get(key), r"[,\s]+"))
     kind = _one(fields.get("type")).lower()
     return NoteFile(
         title=_one(fields.get("title")) or _one(PurePosixPath(path).stem) or "Untitled",
         text=text,
         type=kind if kind in get_args(NoteType) else "note",
-        tags=list(dict.fromkeys(filter(None, tags)))[:_MOST_TAGS],
+        tags=_tags([*listed, *_inline_tags(text)]),
         aliases=list(dict.fromkeys(name for key in ("aliases", "alias") for name in _many(fields.get(key), ","))),
         date=_date(_one(fields.get("date"))),
         trust=next((trust for trust in _BY_TRUST if trust in marks), "trusted"),
         claimed_id=_one(fields.get(_ID_KEY)),
         front=front,
+        listed=listed,
     )
+
+
+def tags_after_edit(note: NoteRow, path: str, earlier: bytes) -> list[str]:
+    """The note's tags, with the inline tags of its text in place of those of the earlier file's."""
+    old, text = parse(path, earlier), _unix(note.text)
+    if text == old.text:
+        return note.tags
+    inline = _tags(_inline_tags(text))
+    stale = set(old.tags) - {*old.listed, *inline}
+    kept = [tag for tag in note.tags if tag not in stale]
+    return kept + [tag for tag in inline if tag not in kept][: max(0, _MOST_TAGS - len(kept))]
 
 
 def render(note: NoteRow, path: str, earlier: bytes | None) -> bytes:
@@ -103,8 +117,10 @@ def render(note: NoteRow, path: str, earlier: bytes | None) -> bytes:
         changes["type"] = note.type
     if note.date != old.date:
         changes["date"] = note.date.astimezone(UTC).isoformat().removesuffix("T00:00:00+00:00") if note.date else None
-    if set(note.tags) != set(old.tags):
-        changes |= {"tags": note.tags or None, "tag": None}
+    inline = {*old.tags, *_tags(_inline_tags(_unix(note.text)))} if earlier is not None else set()
+    listed = [tag for tag in note.tags if tag in old.listed or tag not in inline]
+    if set(listed) != set(old.listed):
+        changes |= {"tags": listed or None, "tag": None}
     if note.aliases != old.aliases:
         changes |= {"aliases": note.aliases or None, "alias": None}
     if note.trust != old.trust:
@@ -125,6 +141,10 @@ def render(note: NoteRow, path: str, earlier: bytes | None) -> bytes:
 
 def _unix(text: str) -> str:
     return text.replace("\r\n", "\n")
+
+
+def _tags(typed: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (tag.removeprefix("#").lower()[:200] for tag in typed))))[:_MOST_TAGS]
 
 
 def _one(value: Value | None) -> str:

@@ -170,7 +170,11 @@ class Vault:
             ids = list(islice(self.records.unwritten, _WRITE_BATCH))
             self.records.unwritten.difference_update(ids)
             self._writing = len(ids)
-            self._seen |= await self.writer.write(ids)
+            try:
+                self._seen |= await self.writer.write(ids)
+            except Exception:
+                self.records.unwritten.update(ids)
+                raise
             if self._seen or self.records.unwritten:
                 self._woken.set()
 

@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from secrets import randbits
 
+import yaml
 from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
 
+from hive_brain.notes.store import revise_note
 from hive_brain.notes.tables import NoteRow
 from hive_brain.vault.folder import ChangedMeanwhile, Folder, reason
-from hive_brain.vault.note_file import content_hash, digest, render
+from hive_brain.vault.note_file import content_hash, digest, render, tags_after_edit
 from hive_brain.vault.records import Records, agree, notes_of, rows_of
 from hive_brain.vault.tables import VaultFileRow
 from hive_core.database.engine import Database
@@ -21,8 +25,20 @@ class _Job:
     row: VaultFileRow
     note: NoteRow | None
     data: bytes | None = None
+    tags: list[str] | None = None
     stamp: str = ""
     error: Exception | None = None
+
+
+async def _retag(db: AsyncSession, job: _Job) -> bool:
+    """Gives the note its new text's inline tags. False if it has changed again, which brings it back here."""
+    if not (note := job.note) or job.tags is None or job.tags == note.tags:
+        return True
+    if await db.scalar(select(NoteRow.revision).filter_by(id=note.id).with_for_update()) != note.revision:
+        return False
+    note.tags = job.tags  # They belong to the version that changed the text, so they make none of their own.
+    await revise_note(db, note, note.saved_by, revision=randbits(63))
+    return True
 
 
 class Writer:
@@ -60,6 +76,7 @@ class Writer:
                 elif not row.missing:
                     jobs.append(_Job(row, note))
             await asyncio.to_thread(self._prepare, jobs)
+            jobs = [job for job in jobs if await _retag(db, job)]
             for job in jobs:
                 if job.data is not None:
                     job.row.writing_hash = digest(job.data)
@@ -87,7 +104,9 @@ class Writer:
                 earlier = self._folder.read_unchanged(path, hash).data if hash else None
                 if job.note and (data := render(job.note, path, earlier)) != earlier:
                     job.data = data
-            except (OSError, UnicodeError, ChangedMeanwhile) as error:
+                    if earlier is not None and not job.note.source_id:  # A source sets its notes' tags itself.
+                        job.tags = tags_after_edit(job.note, path, earlier)
+            except (OSError, UnicodeError, yaml.YAMLError, ChangedMeanwhile) as error:
                 job.error = error
 
     def _carry_out(self, jobs: list[_Job]) -> None:
