@@ -15,10 +15,10 @@ _MOST_VERSIONS = 50
 
 async def unwritten_fields(db: AsyncSession, row: VaultFileRow, note: NoteRow, file: NoteFile) -> dict[str, Any]:
     """The fields that changed since the note and its file agreed. Tags merge one by one."""
-    now = {name: getattr(note, name) for name in _FIELDS}
+    now: dict[str, Any] = {name: getattr(note, name) for name in _FIELDS}
     query = select(*(getattr(VersionRow, name) for name in _FIELDS)).where(VersionRow.note_id == note.id)
     versions = await db.execute(query.order_by(VersionRow.version.desc()).limit(_MOST_VERSIONS))
-    states = [now, *(dict(zip(_FIELDS, version, strict=True)) for version in versions)]
+    states: list[dict[str, Any]] = [now, *(dict(zip(_FIELDS, version, strict=True)) for version in versions)]
     agreed = (state for state in states if content_hash(note, **state, trust=row.trust) == row.content_hash)
     unset: dict[str, Any] = {"type": "note", "tags": [], "date": None}
     before = next(agreed, now | unset)
