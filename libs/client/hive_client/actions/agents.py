@@ -47,7 +47,7 @@ class AgentsActions(Group[Mode]):
 
     @action("agents.delete")
     def delete(self, *, id: str, idempotency_key: str = ...) -> Done:
-        """Deletes an agent with its tokens and policies, and cancels its runs. Its notes and past runs are kept."""
+        """Deletes an agent with its tokens and policies, and cancels its runs. Its notes stay, for the owner."""
 
     @action("agents.get")
     def get(self, *, id: str) -> Agent:
