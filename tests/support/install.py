@@ -29,7 +29,8 @@ def clean_environment(**extra):
 
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        # A zombie's other threads may still hold its sockets.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
 
 

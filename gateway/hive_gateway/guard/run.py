@@ -72,7 +72,12 @@ class Runner:
         """The short way, for a read that nobody will ask about again: no task, and no commit to wait for."""
         self._calls.open[record.id] = record
         try:
-            reply = await self._send(record, on_chunk)
+            try:
+                reply = await self._send(record, on_chunk)
+            except LinkLost:
+                if on_chunk:  # A part of the stream may have gone out.
+                    raise
+                reply = await self._send(record)  # Once more, when the service is back.
             if "pending" in reply:
                 record.status = "allowed"
                 return self.start(record)
