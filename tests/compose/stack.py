@@ -50,14 +50,20 @@ class Stack:
         """The fakes live on, and remember what they got."""
         for fake in self._fakes:
             docker("network", "disconnect", self.network, fake.name)
-        self.compose("down")
+        self._down()
 
     def remove(self):
         print(self.compose("logs", "--tail", "40").stdout)
         for fake in self._fakes:
             docker("rm", "--force", fake.name)
         self.compose("kill", check=False)
-        self.compose("down", "--volumes")
+        self._down("--volumes")
+
+    def _down(self, *options):
+        # Docker 20.10 sometimes miscounts a network's endpoints, and keeps the empty network. `up` reuses it.
+        ended = self.compose("down", *options, check=False)
+        assert ended.returncode == 0 or "has active endpoints" in ended.stderr, ended.stderr
+        assert self.compose("ps", "--all", "--quiet").stdout.strip() == ""
 
     def health(self):
         with suppress(httpx.TransportError):
