@@ -19,6 +19,9 @@ def page(browser, hive, owner):
         owner.attempt("approvals.decide", id=card["id"], decision="deny")
     for card in owner.call("approvals.list", status="outcome-unknown")["approvals"]:
         owner.attempt("approvals.resolve", id=card["id"], resolution="happened")
+    while proposals := owner.call("review.list")["proposals"]:
+        for proposal in proposals:
+            owner.call("review.reject", id=proposal["id"])
     with owner_page(browser, hive) as tab:
         yield tab
         assert tab.errors == []
